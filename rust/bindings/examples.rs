@@ -1,0 +1,42 @@
+//! The examples task.
+
+use std::sync::Arc;
+
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+
+use super::machine::MachineJudge;
+use super::parse;
+use super::trial::PyTrial;
+use crate::examples::learner::Learner;
+use crate::examples::{Examples, Sequences};
+use crate::search::climb::Climb;
+
+#[pyclass(frozen, extends = MachineJudge, name = "Examples", module = "evomata._core")]
+pub struct PyExamples(Arc<Examples>);
+
+#[pymethods]
+impl PyExamples {
+    #[new]
+    fn new(
+        inputs: usize,
+        outputs: usize,
+        symbols: PyReadonlyArray1<u16>,
+        ends: PyReadonlyArray1<u32>,
+        labels: PyReadonlyArray1<u16>,
+        classes: bool,
+    ) -> PyResult<PyClassInitializer<Self>> {
+        let py = symbols.py();
+        let (symbols, ends, labels) = (symbols.as_slice()?, ends.as_slice()?, labels.as_slice()?);
+        let data = Sequences { inputs, outputs, symbols, ends, labels, classes };
+        let examples = Arc::new(py.detach(|| Examples::new(data))?);
+        Ok(PyClassInitializer::from(MachineJudge(examples.clone()))
+            .add_subclass(PyExamples(examples)))
+    }
+}
+
+#[pyfunction]
+pub fn climb_examples(settings: &str, judge: &PyExamples, setup: &str) -> PyResult<PyTrial> {
+    let learner = Arc::new(Learner::new(judge.0.clone(), parse(settings)?)?);
+    PyTrial::start(Climb::new(learner.clone(), parse(settings)?)?, Some(learner), setup)
+}

@@ -1,0 +1,69 @@
+//! Networks and truth tables.
+
+use std::sync::Arc;
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::network::table::{Rows, Table};
+use crate::network::{Circuit, Layout, Network};
+use crate::search::Judge;
+
+/// Inputs, head length, largest arity, genes, and whether there are thresholds.
+type LayoutParts = (usize, usize, usize, usize, bool);
+/// A neuron's sources, weights and threshold.
+type NeuronParts = (Vec<u16>, Vec<i16>, i16);
+
+#[pyclass(frozen, name = "Network", module = "evomata._core")]
+pub struct PyNetwork(pub Network);
+
+#[pymethods]
+impl PyNetwork {
+    #[new]
+    fn new(layout: LayoutParts, symbols: Vec<u8>, values: Vec<i16>) -> PyResult<Self> {
+        let (inputs, head, arity, genes, thresholds) = layout;
+        Ok(PyNetwork(
+            (Layout { inputs, head, arity, genes, thresholds }, symbols, values).try_into()?,
+        ))
+    }
+
+    #[getter]
+    fn parts(&self) -> (LayoutParts, &[u8], Vec<i16>) {
+        let Layout { inputs, head, arity, genes, thresholds } = self.0.layout();
+        ((inputs, head, arity, genes, thresholds), self.0.symbols(), self.0.values().to_vec())
+    }
+
+    fn circuits(&self) -> Vec<(Vec<NeuronParts>, u16)> {
+        let mut circuit = Circuit::default();
+        let circuits = (0..self.0.layout().genes).map(|gene| {
+            self.0.express(gene, &mut circuit);
+            let neurons = circuit.neurons.iter().map(|neuron| {
+                let (sources, weights) =
+                    (&neuron.sources[..neuron.arity], &neuron.weights[..neuron.arity]);
+                (sources.to_vec(), weights.to_vec(), neuron.threshold)
+            });
+            (neurons.collect(), circuit.output)
+        });
+        circuits.collect()
+    }
+
+    fn predict<'py>(
+        &self,
+        rows: PyReadonlyArray1<'py, u16>,
+    ) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let (py, rows) = (rows.py(), rows.as_slice()?);
+        let outputs = py.detach(|| Rows::new(self.0.layout().inputs, rows)?.predict(&self.0))?;
+        Ok(outputs.into_pyarray(py))
+    }
+}
+
+#[pyclass(frozen, module = "evomata._core")]
+pub struct TruthTable(pub Arc<dyn Judge<Network>>);
+
+#[pymethods]
+impl TruthTable {
+    #[new]
+    fn new(inputs: usize, rows: PyReadonlyArray1<u16>, wanted: Vec<bool>) -> PyResult<Self> {
+        Ok(TruthTable(Arc::new(Table::new(Rows::new(inputs, rows.as_slice()?)?, &wanted)?)))
+    }
+}

@@ -1,0 +1,95 @@
+//! The candidate of a climb on examples, and the changes that are made to it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::machine::{Link, Machine, Module};
+use crate::random::Rng;
+use crate::search::Candidate;
+
+/// The chance that a kick splits a state in two.
+const SPLIT_CHANCE: f64 = 0.7;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Change {
+    Redirect { link: u32, target: u16 },
+    Merge { gone: u16, into: u16 },
+}
+
+/// A machine with what its last scoring found out.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Guess {
+    pub(super) inputs: usize,
+    /// By state and input. The start is state 0.
+    pub(super) next: Vec<u16>,
+    /// By slot.
+    pub(super) labels: Vec<u16>,
+    /// Whether a state has one slot, its class.
+    pub(super) classes: bool,
+    /// By state: how many nodes of the tree reach it.
+    pub(super) traffic: Vec<u32>,
+    pub(super) merit: f64,
+    pub(super) suggestions: Vec<Change>,
+    /// The peak from which this attempt was kicked, and its merit.
+    pub(super) home: Option<(Vec<u16>, f64)>,
+}
+
+impl Candidate for Guess {
+    fn size(&self) -> [usize; 2] {
+        [self.traffic.iter().filter(|&&nodes| nodes > 0).count(), 0]
+    }
+}
+
+impl From<Guess> for Machine {
+    /// Leaves out the states that no example reaches.
+    fn from(guess: Guess) -> Machine {
+        let links = guess.next.iter().enumerate().map(|(link, &next)| Link {
+            output: guess.labels[if guess.classes { next.into() } else { link }],
+            next,
+            used: guess.traffic[link / guess.inputs] > 0,
+            ..Link::default()
+        });
+        let modules = vec![Module { first_row: 0, size: guess.traffic.len() as u16, start: 0 }];
+        let initial_output = guess.classes.then(|| guess.labels[0]);
+        Machine { inputs: guess.inputs, modules, links: links.collect(), initial_output }.pruned().0
+    }
+}
+
+impl Guess {
+    pub(super) fn apply(&mut self, change: Change) {
+        match change {
+            Change::Redirect { link, target } => self.next[link as usize] = target,
+            Change::Merge { gone, into } => {
+                // The start must stay state 0, so there the other state moves in.
+                let (gone, into) =
+                    if gone == 0 { (into, self.copy_state(into, 0)) } else { (gone, into) };
+                self.next.iter_mut().filter(|next| **next == gone).for_each(|next| *next = into);
+            }
+        }
+    }
+
+    fn copy_state(&mut self, from: u16, to: u16) -> u16 {
+        let row = usize::from(from) * self.inputs;
+        self.next.copy_within(row..row + self.inputs, usize::from(to) * self.inputs);
+        to
+    }
+
+    /// Redirects a link: anywhere, or to a copy of its target that replaces a little-used state.
+    pub(super) fn kick(&mut self, rng: &mut Rng) {
+        let states = self.traffic.len();
+        let link = (0..8)
+            .map(|_| rng.below(self.next.len()))
+            .find(|link| self.traffic[link / self.inputs] > 0);
+        let link = link.unwrap_or(0);
+        if states > 1 && rng.chance(SPLIT_CHANCE) {
+            let drawn = (0..3).map(|_| rng.between(1, states - 1));
+            let spare = drawn.min_by_key(|&state| self.traffic[state]).unwrap_or(1) as u16;
+            let target = self.next[link];
+            for next in self.next.iter_mut().filter(|next| **next == spare) {
+                *next = rng.below(states) as u16;
+            }
+            self.next[link] = self.copy_state(target, spare);
+        } else {
+            self.next[link] = rng.below(states) as u16;
+        }
+    }
+}

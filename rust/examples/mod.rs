@@ -1,0 +1,75 @@
+//! Learning from labelled sequences and from traces.
+
+pub mod guess;
+mod guide;
+pub mod learner;
+mod likelihood;
+mod tree;
+
+use self::guide::Guide;
+use self::tree::Tree;
+pub use self::tree::{MAX_LENGTH, Sequences};
+use crate::error::{Result, ensure};
+use crate::machine::Machine;
+use crate::machine::jumps::Jumps;
+use crate::search::{Judge, Member};
+
+/// Suggestions come from the first examples only, up to a tree of this size.
+const GUIDE_NODES: usize = 50_000;
+
+/// The task: give as many of the labels as possible.
+pub struct Examples {
+    tree: Tree,
+    guide: Guide,
+}
+
+impl Examples {
+    pub fn new(data: Sequences) -> Result<Self> {
+        data.check()?;
+        Ok(Examples {
+            tree: Tree::new(data, usize::MAX),
+            guide: Guide::new(Tree::new(data, GUIDE_NODES)),
+        })
+    }
+}
+
+impl Judge<Machine> for Examples {
+    fn admit(&self, machine: &Machine) -> Result<()> {
+        ensure!(
+            machine.inputs() == self.tree.inputs,
+            "the machine has other inputs than the examples"
+        );
+        Ok(())
+    }
+
+    fn cost(&self) -> u64 {
+        500 + 4 * self.tree.edges.len() as u64
+    }
+
+    fn judge(&self, batch: &mut [&mut Member<Machine>]) {
+        // By node: where the machine is, and what it said last.
+        let mut reached = Vec::with_capacity(self.tree.edges.len() + 1);
+        for member in batch {
+            let machine = &mut member.candidate;
+            let jumps = Jumps::new(machine);
+            machine.links.iter_mut().for_each(|link| link.used = false);
+            let mut step = |(mut position, _), input: u16| {
+                machine.links[jumps.locate(position, input.into())].used = true;
+                let output = jumps.step::<true>(&mut position, input.into());
+                (position, Some(output))
+            };
+            reached.clear();
+            reached.push((jumps.start, machine.initial_output));
+            for edge in &self.tree.edges {
+                reached.push(step(reached[edge.parent as usize], edge.input));
+            }
+            let mut right = 0;
+            for seen in &self.tree.sightings {
+                let at = reached[seen.node as usize];
+                let (_, said) = if self.tree.classes { at } else { step(at, seen.column) };
+                right += seen.count * u32::from(said == Some(seen.label));
+            }
+            member.set_score(right.into());
+        }
+    }
+}

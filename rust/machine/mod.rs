@@ -1,0 +1,221 @@
+//! The modular Mealy machine and its interpreter.
+
+pub mod flat;
+pub mod jumps;
+mod partition;
+mod prune;
+pub mod records;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Invalid, Result, ensure};
+
+/// Summed over a machine's modules.
+pub const MAX_STATES: usize = 32_768;
+/// In each alphabet.
+pub const MAX_SYMBOLS: usize = 4_096;
+pub const MAX_MODULES: usize = 64;
+/// States times input symbols.
+pub const MAX_LINKS: usize = 1 << 21;
+
+/// The main module's number.
+pub const MAIN: u8 = 0;
+
+/// What a state does on one input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    pub output: u16,
+    /// A state of the link's own module.
+    pub next: u16,
+    /// The module that reads the next input.
+    pub control: u8,
+    /// Whether the task's last scoring went through this link.
+    pub used: bool,
+    pub frozen: bool,
+    /// The mark of the state that the link leaves, kept on the state's first link.
+    pub state_frozen: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Module {
+    /// The row of the machine's table at which this module's states begin.
+    pub first_row: u16,
+    pub size: u16,
+    pub start: u16,
+}
+
+/// A table with a row for each state and a link for each input. A module may be followed by
+/// spare rows, so that it can grow in place.
+///
+/// Invariant: every start, next state and control is in range, and so are each module's rows.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct Machine {
+    pub(crate) inputs: usize,
+    pub(crate) modules: Vec<Module>,
+    pub(crate) links: Vec<Link>,
+    pub initial_output: Option<u16>,
+}
+
+/// A machine that has not been checked yet.
+#[derive(Deserialize)]
+pub struct Parts {
+    pub inputs: usize,
+    pub modules: Vec<Module>,
+    pub links: Vec<Link>,
+    pub initial_output: Option<u16>,
+}
+
+/// Where a running machine is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cursor {
+    pub module: u8,
+    pub state: u16,
+    /// The state in which main is, or will go on.
+    pub resume: u16,
+}
+
+/// Refuses a machine size past the limits.
+pub fn check_size(modules: usize, states: usize, inputs: usize) -> Result<()> {
+    ensure!(
+        (1..=MAX_MODULES).contains(&modules),
+        "a machine has 1 to {MAX_MODULES} modules, not {modules}"
+    );
+    ensure!(
+        (1..=MAX_STATES).contains(&states),
+        "a machine has 1 to {MAX_STATES} states in all, not {states}"
+    );
+    ensure!(
+        (1..=MAX_SYMBOLS).contains(&inputs),
+        "a machine has 1 to {MAX_SYMBOLS} input symbols, not {inputs}"
+    );
+    ensure!(
+        states * inputs <= MAX_LINKS,
+        "a machine has at most {MAX_LINKS} links, not {states} states of {inputs} each"
+    );
+    Ok(())
+}
+
+impl TryFrom<Parts> for Machine {
+    type Error = Invalid;
+
+    fn try_from(Parts { inputs, modules, links, initial_output }: Parts) -> Result<Self> {
+        let rows = links.len().checked_div(inputs).unwrap_or(1);
+        check_size(modules.len(), rows, inputs)?;
+        let machine = Machine { inputs, modules, links, initial_output };
+        let mut free_row = 0;
+        for (number, module) in machine.modules.iter().enumerate() {
+            let (first_row, size) = (usize::from(module.first_row), module.size);
+            let follows = if number == 0 { first_row == 0 } else { first_row >= free_row };
+            ensure!(follows, "module {number} is out of place in the table");
+            free_row = first_row + usize::from(size);
+            ensure!(free_row <= rows, "module {number} has more states than links for them");
+            ensure!(module.start < size, "module {number} starts in a state that it lacks");
+            for link in machine.links_of(number) {
+                ensure!(link.next < size, "module {number} links to a state that it lacks");
+                ensure!(
+                    usize::from(link.control) < machine.modules.len(),
+                    "module {number} gives control to a module that does not exist"
+                );
+            }
+        }
+        Ok(machine)
+    }
+}
+
+impl Clone for Machine {
+    fn clone(&self) -> Self {
+        Machine { modules: self.modules.clone(), links: self.links.clone(), ..*self }
+    }
+
+    /// Unlike the derived one, this reuses the allocations.
+    fn clone_from(&mut self, source: &Self) {
+        self.inputs = source.inputs;
+        self.modules.clone_from(&source.modules);
+        self.links.clone_from(&source.links);
+        self.initial_output = source.initial_output;
+    }
+}
+
+impl Machine {
+    pub fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    pub fn modules(&self) -> &[Module] {
+        &self.modules
+    }
+
+    pub fn states(&self) -> usize {
+        self.modules.iter().map(|module| usize::from(module.size)).sum()
+    }
+
+    /// The positions of a module's links in the table.
+    #[inline]
+    pub fn span(&self, module: usize) -> std::ops::Range<usize> {
+        let Module { first_row, size, .. } = self.modules[module];
+        let first = usize::from(first_row) * self.inputs;
+        first..first + usize::from(size) * self.inputs
+    }
+
+    /// A module's links, by state and then by input.
+    #[inline]
+    pub fn links_of(&self, module: usize) -> &[Link] {
+        &self.links[self.span(module)]
+    }
+
+    #[inline]
+    pub(crate) fn links_of_mut(&mut self, module: usize) -> &mut [Link] {
+        let span = self.span(module);
+        &mut self.links[span]
+    }
+
+    pub fn start(&self) -> Cursor {
+        let state = self.modules[0].start;
+        Cursor { module: MAIN, state, resume: state }
+    }
+
+    /// The position in the table of the link that `input` selects.
+    #[inline]
+    pub fn locate(&self, cursor: Cursor, input: usize) -> usize {
+        let first_row = self.modules[usize::from(cursor.module)].first_row;
+        usize::from(first_row + cursor.state) * self.inputs + input
+    }
+
+    /// Reads one input and returns the output.
+    #[inline]
+    pub fn step(&self, cursor: &mut Cursor, input: usize) -> u16 {
+        let link = self.links[self.locate(*cursor, input)];
+        let resume = if cursor.module == MAIN { link.next } else { cursor.resume };
+        let state = match link.control {
+            own if own == cursor.module => link.next,
+            MAIN => resume,
+            other => self.modules[usize::from(other)].start,
+        };
+        *cursor = Cursor { module: link.control, state, resume };
+        link.output
+    }
+
+    /// Runs sequences that lie one after the other, each from the start. Returns the output and
+    /// the link's position for each symbol.
+    pub fn trace(&self, symbols: &[u16], ends: &[u32]) -> Result<(Vec<u16>, Vec<u32>)> {
+        check_sequences(symbols, ends, self.inputs)?;
+        let mut trace = (Vec::with_capacity(symbols.len()), Vec::with_capacity(symbols.len()));
+        for &end in ends {
+            let mut cursor = self.start();
+            for &input in &symbols[trace.0.len()..end as usize] {
+                trace.1.push(self.locate(cursor, input.into()) as u32);
+                trace.0.push(self.step(&mut cursor, input.into()));
+            }
+        }
+        Ok(trace)
+    }
+}
+
+/// Refuses sequences whose ends do not divide their symbols, or whose symbols are no inputs.
+pub fn check_sequences(symbols: &[u16], ends: &[u32], inputs: usize) -> Result<()> {
+    let divided = ends.is_sorted() && ends.last().map_or(0, |&end| end as usize) == symbols.len();
+    ensure!(divided, "the ends do not fit the sequences");
+    ensure!(symbols.iter().all(|&symbol| usize::from(symbol) < inputs), "no such input");
+    Ok(())
+}

@@ -1,0 +1,182 @@
+//! Gene expression programming: roulette selection, and then each operator in turn.
+
+use serde::Deserialize;
+
+use super::Network;
+use super::genetics::{Genetics, MAX_FRAGMENT, draw_value};
+use crate::error::{Result, ensure};
+use crate::random::{Rng, Sieve};
+use crate::search::{Engine, Generation, Member};
+
+pub const MAX_POPULATION: usize = 1 << 20;
+/// Summed over a population.
+const MAX_SYMBOLS: usize = 1 << 27;
+
+#[derive(Deserialize)]
+pub struct Settings {
+    pub population: usize,
+    /// Of the truth table.
+    pub rows: usize,
+    pub mutation: f64,
+    pub weight_mutation: f64,
+    pub is_transposition: f64,
+    pub ris_transposition: f64,
+    pub weight_transposition: f64,
+    pub gene_transposition: f64,
+    pub gene_recombination: f64,
+    pub intragenic_recombination: f64,
+    pub one_point_recombination: f64,
+    pub is_lengths: Vec<usize>,
+    pub ris_lengths: Vec<usize>,
+    pub weight_lengths: Vec<usize>,
+}
+
+pub struct Gep {
+    genetics: Genetics,
+    settings: Settings,
+    members: Vec<Member<Network>>,
+    /// The generation before, whose memory the next one reuses.
+    spare: Vec<Member<Network>>,
+}
+
+impl Gep {
+    pub fn new(genetics: Genetics, settings: Settings) -> Result<Self> {
+        let population = settings.population;
+        ensure!(
+            (2..=MAX_POPULATION).contains(&population),
+            "population must be 2 to {MAX_POPULATION}"
+        );
+        let blank = genetics.blank();
+        ensure!(
+            population * blank.symbols.len() <= MAX_SYMBOLS,
+            "the population has over {MAX_SYMBOLS} symbols, the limit: use fewer or shorter genes"
+        );
+        for lengths in [&settings.is_lengths, &settings.ris_lengths, &settings.weight_lengths] {
+            let fit = lengths.iter().all(|length| (1..=MAX_FRAGMENT).contains(length));
+            ensure!(fit && !lengths.is_empty(), "fragments have 1 to {MAX_FRAGMENT} symbols");
+        }
+        let members = vec![Member::vacant(blank); population];
+        Ok(Gep { genetics, settings, spare: members.clone(), members })
+    }
+
+    /// The first of the best takes the first place. Roulette fills the others.
+    fn select(&mut self, rng: &mut Rng) {
+        std::mem::swap(&mut self.members, &mut self.spare);
+        let parents = &self.spare;
+        let mut total = 0.0;
+        let wheel = parents.iter().map(|parent| {
+            let under_half = 2.0 * parent.score < self.settings.rows as f64;
+            total += std::hint::select_unpredictable(under_half, 1.0, parent.score);
+            total
+        });
+        let wheel: Vec<f64> = wheel.collect();
+        let best = parents
+            .iter()
+            .reduce(|best, other| if other.score > best.score { other } else { best });
+        self.members[0].inherit(best.unwrap_or(&parents[0]));
+        for member in &mut self.members[1..] {
+            let drawn = rng.unit() * total;
+            member
+                .inherit(&parents[wheel[..wheel.len() - 1].partition_point(|&upto| upto <= drawn)]);
+            member.invalidate_if(true);
+        }
+    }
+
+    fn mutate(&mut self, rng: &mut Rng) {
+        let (symbols, values) =
+            (Sieve::new(self.settings.mutation), Sieve::new(self.settings.weight_mutation));
+        let mut gap = symbols.gap(rng);
+        for member in &mut self.members[1..] {
+            for gene in member.candidate.symbols.chunks_mut(self.genetics.layout.gene_length()) {
+                while gap < gene.len() {
+                    gene[gap] = self.genetics.draw_symbol(gap, rng);
+                    gap += 1 + symbols.gap(rng);
+                }
+                gap -= gene.len();
+            }
+        }
+        let mut gap = values.gap(rng);
+        for member in &mut self.members[1..] {
+            let own = &mut member.candidate.values;
+            while gap < own.len() {
+                own[gap] = draw_value(rng);
+                gap += 1 + values.gap(rng);
+            }
+            gap -= own.len();
+        }
+    }
+
+    fn transpose_and_recombine(&mut self, rng: &mut Rng) {
+        let (settings, members) = (&self.settings, &mut self.members);
+        let mut order: Vec<usize> = (1..members.len()).collect();
+        let mut transpose = |share, operator: &dyn Fn(&mut Network, &mut Rng)| {
+            for &slot in pick(&mut order, share, rng) {
+                operator(&mut members[slot].candidate, rng);
+            }
+        };
+        transpose(settings.is_transposition, &|it, rng| it.transpose_is(&settings.is_lengths, rng));
+        transpose(settings.ris_transposition, &|it, rng| {
+            it.transpose_ris(&settings.ris_lengths, rng)
+        });
+        transpose(settings.weight_transposition, &|it, rng| {
+            it.transpose_digits(&settings.weight_lengths, rng)
+        });
+        transpose(settings.gene_transposition, &Network::transpose_gene);
+        let mut recombine = |share, operator: fn(&mut Network, &mut Network, &mut Rng)| {
+            for &pair in pick(&mut order, share, rng).as_chunks::<2>().0 {
+                let [first, second] = members.get_disjoint_mut(pair).expect("picks are distinct");
+                operator(&mut first.candidate, &mut second.candidate, rng);
+            }
+        };
+        recombine(settings.gene_recombination, Network::recombine_gene);
+        recombine(settings.intragenic_recombination, Network::recombine_within_gene);
+        recombine(settings.one_point_recombination, Network::recombine_at_one_point);
+    }
+}
+
+/// A share of the population, rounded, from `order`, which holds every slot but the elite's.
+fn pick<'a>(order: &'a mut [usize], share: f64, rng: &mut Rng) -> &'a [usize] {
+    let count = order.len().min((share * (order.len() + 1) as f64 + 0.5) as usize);
+    for place in 0..count {
+        order.swap(place, rng.between(place, order.len() - 1));
+    }
+    &order[..count]
+}
+
+impl Engine for Gep {
+    type Candidate = Network;
+    type State = Vec<Member<Network>>;
+
+    fn brood(&self, _generation: u64, _allowance: u64) -> u64 {
+        self.members.len() as u64
+    }
+
+    fn propose(&mut self, generation: &Generation<Network>) {
+        let rng = &mut generation.key.child(0).rng();
+        if generation.number == 0 {
+            for member in &mut self.members {
+                self.genetics.randomize(&mut member.candidate, rng);
+                member.invalidate_if(true);
+            }
+        } else {
+            self.select(rng);
+            self.mutate(rng);
+            self.transpose_and_recombine(rng);
+        }
+        generation.workers.share(
+            &mut self.members,
+            generation.least_share(1)..=usize::MAX,
+            |_, members| {
+                generation.score(members.iter_mut());
+            },
+        );
+    }
+
+    fn members(&mut self) -> impl Iterator<Item = &mut Member<Network>> {
+        self.members.iter_mut()
+    }
+
+    fn state(&mut self) -> &mut Self::State {
+        &mut self.members
+    }
+}

@@ -1,0 +1,141 @@
+//! Searches, and what they share. Nothing here knows a particular task.
+
+pub mod climb;
+pub mod population;
+mod trial;
+mod workers;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use self::trial::{Limits, Milestone, Progress, Stop, Trial};
+pub use self::workers::{MAX_THREADS, Workers};
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::random::Key;
+
+pub trait Candidate: Clone + Send + Sync + Serialize + DeserializeOwned + 'static {
+    /// The size that a history records: that of the main part, and that of the rest.
+    fn size(&self) -> [usize; 2];
+}
+
+impl Candidate for Machine {
+    fn size(&self) -> [usize; 2] {
+        let main = usize::from(self.modules()[0].size);
+        [main, self.states() - main]
+    }
+}
+
+/// A candidate and what is known of it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Member<C> {
+    pub candidate: C,
+    pub score: f64,
+    /// The share of its allowance, such as an ant's steps, that it did not need for its score.
+    pub spare: f64,
+    /// How many scores `score` is the mean of. Zero asks for one.
+    pub samples: u32,
+}
+
+impl<C: Candidate> Member<C> {
+    /// A member that holds a place: it is worse than any other and asks for no score.
+    pub fn vacant(candidate: C) -> Self {
+        Member { candidate, score: f64::NEG_INFINITY, spare: 0.0, samples: 1 }
+    }
+
+    pub fn vacate(&mut self) {
+        self.set_score(f64::NEG_INFINITY);
+    }
+
+    pub fn is_vacant(&self) -> bool {
+        self.samples > 0 && self.score == f64::NEG_INFINITY
+    }
+
+    /// Becomes a copy of `parent`, without allocating.
+    #[inline]
+    pub fn inherit(&mut self, parent: &Self) {
+        self.candidate.clone_from(&parent.candidate);
+        (self.score, self.spare, self.samples) = (parent.score, parent.spare, parent.samples);
+    }
+
+    /// Asks for a new score if the candidate changed in a way that matters.
+    #[inline]
+    pub fn invalidate_if(&mut self, matters: bool) {
+        self.samples *= u32::from(!matters);
+    }
+
+    #[inline]
+    pub fn set_score(&mut self, score: f64) {
+        (self.score, self.samples) = (score, 1);
+    }
+}
+
+/// A deterministic task that is scored in the core.
+pub trait Judge<C>: Send + Sync {
+    /// Refuses a candidate of a form that the task cannot score.
+    fn admit(&self, candidate: &C) -> Result<()>;
+
+    /// Roughly the most nanoseconds that one score takes. It sizes the slices of work.
+    fn cost(&self) -> u64;
+
+    /// Scores each member. The result must not depend on the rest of the batch.
+    fn judge(&self, batch: &mut [&mut Member<C>]);
+}
+
+/// What an engine is given to make one generation.
+pub struct Generation<'a, C> {
+    pub number: u64,
+    /// How many candidates to make, as [`Engine::brood`] answered.
+    pub brood: u64,
+    pub key: Key,
+    pub workers: &'a Workers,
+    /// None where scores are told from outside.
+    judge: Option<&'a dyn Judge<C>>,
+    simulated: AtomicU64,
+}
+
+impl<C> Generation<'_, C> {
+    /// The fewest items, each of which takes so many scores, that are worth handing to a thread.
+    pub fn least_share(&self, scores_each: u64) -> usize {
+        const WORTHWHILE: u64 = 200_000;
+        self.judge
+            .map_or(usize::MAX, |judge| WORTHWHILE.div_ceil(judge.cost() * scores_each) as usize)
+    }
+
+    /// Scores the newcomers that need it, or else marks them all to be scored from outside.
+    pub fn score<'m>(&self, newcomers: impl Iterator<Item = &'m mut Member<C>>)
+    where
+        C: 'm,
+    {
+        let Some(judge) = self.judge else {
+            return newcomers.for_each(|member| member.samples = 0);
+        };
+        let mut batch: Vec<_> = newcomers.filter(|member| member.samples == 0).collect();
+        self.simulated.fetch_add(batch.len() as u64, Ordering::Relaxed);
+        judge.judge(&mut batch);
+    }
+}
+
+/// One method's state in one trial.
+pub trait Engine: Send + Sync + 'static {
+    type Candidate: Candidate;
+    /// All that changes from one generation to the next.
+    type State: Serialize + DeserializeOwned;
+
+    /// How many candidates the next generation makes. An engine that has a choice stays within
+    /// `allowance`.
+    fn brood(&self, generation: u64, allowance: u64) -> u64;
+
+    /// Makes the generation's candidates and passes them to [`Generation::score`].
+    fn propose(&mut self, generation: &Generation<Self::Candidate>);
+
+    /// Takes note of the scores of the last proposal.
+    fn settle(&mut self) {}
+
+    /// The members that are still in the running, in a fixed order.
+    fn members(&mut self) -> impl Iterator<Item = &mut Member<Self::Candidate>>;
+
+    fn state(&mut self) -> &mut Self::State;
+}

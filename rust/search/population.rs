@@ -1,0 +1,158 @@
+//! The pool of evolutionary programming. The caller selects; everything else happens here.
+//!
+//! Machines never move. After selection the first survivor's offspring takes the first vacated
+//! slot, and so on.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Engine, Generation, Member};
+use crate::error::{Result, ensure};
+use crate::machine::Machine;
+use crate::random::{Key, Rng};
+use crate::variation::{Space, Variation};
+
+pub const MAX_PARENTS: usize = 1 << 20;
+/// Summed over the parents and offspring of one trial.
+pub const MAX_POOL_LINKS: usize = 1 << 26;
+
+/// Large enough to keep a simulator busy, small enough to stay in the cache between being
+/// varied and being scored.
+const BATCH_SIZES: std::ops::RangeInclusive<usize> = 64..=512;
+
+pub struct Population {
+    space: Space,
+    variation: Box<dyn Variation>,
+    best_possible: Option<f64>,
+    /// Whether generation 0 fills the whole pool, and not only the parents' half.
+    starts_full: bool,
+    pool: Pool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Pool {
+    slots: Vec<Member<Machine>>,
+    survives: Vec<bool>,
+    awaits_selection: bool,
+}
+
+impl Population {
+    pub fn new(
+        space: Space,
+        variation: Box<dyn Variation>,
+        parents: usize,
+        starts_full: bool,
+        best_possible: Option<f64>,
+    ) -> Result<Self> {
+        ensure!((1..=MAX_PARENTS).contains(&parents), "parents must be 1 to {MAX_PARENTS}");
+        ensure!(
+            2 * parents * space.links() <= MAX_POOL_LINKS,
+            "{parents} parents and their offspring, of {} links each, pass the limit of \
+             {MAX_POOL_LINKS} links: use fewer parents or states",
+            space.links()
+        );
+        let pool = Pool {
+            slots: vec![Member::vacant(space.blank()); 2 * parents],
+            survives: (0..2 * parents).map(|slot| slot < parents).collect(),
+            awaits_selection: false,
+        };
+        Ok(Population { space, variation, best_possible, starts_full, pool })
+    }
+
+    /// Whether the pool is full and scored, and its survivors have not been chosen.
+    pub fn awaits_selection(&self) -> bool {
+        self.pool.awaits_selection
+    }
+
+    /// By slot.
+    pub fn scores(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.pool.slots.iter().map(|member| member.score)
+    }
+
+    /// The stream for the selection that precedes the generation with this key.
+    pub fn selection_rng(generation: Key) -> Rng {
+        generation.child(u64::MAX).rng()
+    }
+
+    /// Chooses the parents of the next generation.
+    pub fn keep(&mut self, survives: &[bool]) -> Result<()> {
+        let (slots, kept) = (self.pool.slots.len(), survives.iter().filter(|&&kept| kept).count());
+        ensure!(self.pool.awaits_selection, "the pool does not await selection");
+        ensure!(survives.len() == slots && 2 * kept == slots, "half of the pool must survive");
+        self.pool.survives.copy_from_slice(survives);
+        self.pool.awaits_selection = false;
+        Ok(())
+    }
+
+    /// The scores at which the temperature is 1 and 0. They are 0 and the best possible score
+    /// where that makes sense, and otherwise come from the pool.
+    fn score_range(&self) -> (f64, f64) {
+        let (mut lowest, mut highest) = (f64::MAX, f64::MIN);
+        for score in self.scores().filter(|score| score.is_finite()) {
+            (lowest, highest) = (lowest.min(score), highest.max(score));
+        }
+        match self.best_possible {
+            Some(best) if best > 0.0 => (lowest.min(0.0), highest.max(best)),
+            best => (lowest, best.map_or(highest, |best| highest.max(best))),
+        }
+    }
+
+    fn populate(&mut self, generation: &Generation<Machine>) {
+        let slots = &mut self.pool.slots[..generation.brood as usize];
+        generation.workers.share(slots, BATCH_SIZES, |first, members| {
+            for (slot, member) in (first as u64..).zip(&mut *members) {
+                self.space.randomize(&mut member.candidate, &mut generation.key.child(slot).rng());
+                member.invalidate_if(true);
+            }
+            generation.score(members.iter_mut());
+        });
+    }
+
+    fn breed(&mut self, generation: &Generation<Machine>) {
+        let (worst, best) = self.score_range();
+        let half = generation.brood as usize;
+        // Indexing by the flag, unlike `partition`, has no branch to mispredict.
+        let mut sides = [Vec::with_capacity(half), Vec::with_capacity(half)];
+        for (member, &survives) in self.pool.slots.iter_mut().zip(&self.pool.survives) {
+            sides[usize::from(survives)].push(member);
+        }
+        let [mut children, parents] = sides;
+        generation.workers.share(&mut children, BATCH_SIZES, |first, children| {
+            for (slot, child) in (first..).zip(&mut *children) {
+                child.inherit(parents[slot]);
+                let temperature = (best - child.score) / (best - worst).max(f64::MIN_POSITIVE);
+                let rng = &mut generation.key.child(slot as u64).rng();
+                let matters =
+                    self.variation.vary(&self.space, &mut child.candidate, temperature, rng);
+                child.invalidate_if(matters);
+            }
+            generation.score(children.iter_mut().map(|child| &mut **child));
+        });
+    }
+}
+
+impl Engine for Population {
+    type Candidate = Machine;
+    type State = Pool;
+
+    fn brood(&self, generation: u64, _allowance: u64) -> u64 {
+        let slots = self.pool.slots.len() as u64;
+        if generation == 0 && self.starts_full { slots } else { slots / 2 }
+    }
+
+    fn propose(&mut self, generation: &Generation<Machine>) {
+        self.pool.awaits_selection = false;
+        if generation.number == 0 { self.populate(generation) } else { self.breed(generation) }
+    }
+
+    fn settle(&mut self) {
+        self.pool.awaits_selection = self.pool.slots.last().is_some_and(|last| !last.is_vacant());
+    }
+
+    fn members(&mut self) -> impl Iterator<Item = &mut Member<Machine>> {
+        self.pool.slots.iter_mut()
+    }
+
+    fn state(&mut self) -> &mut Pool {
+        &mut self.pool
+    }
+}

@@ -1,0 +1,208 @@
+//! One seeded run of an engine on a task: its counts, limits, best and history.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Candidate, Engine, Generation, Judge, Member, Workers};
+use crate::error::{Invalid, Result, ensure};
+use crate::random::Key;
+
+/// In nanoseconds, for an engine that chooses the size of its generations.
+const GENERATION_COST: u64 = 50_000_000;
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Limits {
+    pub goal: Option<f64>,
+    /// The number of the last generation, counted from 0.
+    pub generations: Option<u64>,
+    pub evaluations: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stop {
+    Goal,
+    Generations,
+    Evaluations,
+}
+
+/// A generation in which the best changed.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Milestone {
+    pub generation: u64,
+    pub evaluations: u64,
+    pub score: f64,
+    pub size: [usize; 2],
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// How many generations are complete.
+    pub generations: u64,
+    pub evaluations: u64,
+    pub simulated: u64,
+    pub history: Vec<Milestone>,
+    /// The size of a generation that waits to be told its scores.
+    asked: Option<u64>,
+}
+
+pub struct Trial<E: Engine> {
+    pub engine: E,
+    pub progress: Progress,
+    pub best: Option<Member<E::Candidate>>,
+    pub key: Key,
+    judge: Option<Arc<dyn Judge<E::Candidate>>>,
+    limits: Limits,
+    /// Whether survivors are scored again in each generation.
+    noisy: bool,
+    workers: Workers,
+}
+
+impl<E: Engine> Trial<E> {
+    pub fn new(
+        mut engine: E,
+        judge: Option<Arc<dyn Judge<E::Candidate>>>,
+        key: Key,
+        limits: Limits,
+        noisy: bool,
+        workers: Workers,
+    ) -> Result<Self> {
+        if let Some((judge, member)) = judge.as_ref().zip(engine.members().next()) {
+            judge.admit(&member.candidate)?;
+        }
+        let progress = Progress::default();
+        let trial = Trial { engine, progress, best: None, key, judge, limits, noisy, workers };
+        ensure!(
+            trial.stop().is_none(),
+            "max_evaluations must allow for the first generation, which takes {}",
+            trial.brood()
+        );
+        Ok(trial)
+    }
+
+    /// Why the trial is over, if it is.
+    pub fn stop(&self) -> Option<Stop> {
+        let Limits { goal, generations, evaluations } = self.limits;
+        if self.best.as_ref().zip(goal).is_some_and(|(best, goal)| best.score >= goal) {
+            Some(Stop::Goal)
+        } else if generations.is_some_and(|last| self.progress.generations > last) {
+            Some(Stop::Generations)
+        } else {
+            let needed = self.progress.evaluations + self.brood();
+            evaluations.is_some_and(|most| needed > most).then_some(Stop::Evaluations)
+        }
+    }
+
+    /// Runs generations on the core's own task: one, and more until `slice` has passed.
+    pub fn advance(&mut self, slice: Duration) -> Result<()> {
+        ensure!(self.judge.is_some(), "this trial's scores must be told");
+        let began = Instant::now();
+        while self.stop().is_none() {
+            let made = self.propose();
+            self.close(made);
+            if began.elapsed() >= slice {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The candidates that need scores. Until [`Trial::tell`] they stay the same.
+    pub fn ask(&mut self) -> Result<Vec<E::Candidate>> {
+        ensure!(self.judge.is_none(), "this trial is scored in the core");
+        if self.progress.asked.is_none() {
+            self.progress.asked = Some(self.propose());
+        }
+        Ok(self.waiting().map(|member| member.candidate.clone()).collect())
+    }
+
+    pub fn tell(&mut self, scores: &[f64]) -> Result<()> {
+        let made = self.progress.asked.ok_or_else(|| Invalid("ask before you tell".into()))?;
+        let (told, asked) = (scores.len(), self.waiting().count());
+        ensure!(told == asked, "{told} scores were told for {asked} candidates");
+        ensure!(scores.iter().all(|score| score.is_finite()), "scores must be finite");
+        for (member, &score) in self.waiting().zip(scores) {
+            let samples = member.samples.saturating_add(1);
+            let before = if samples > 1 { member.score } else { score };
+            let mean = before + (score - before) / f64::from(samples);
+            (member.score, member.samples) = (mean, samples);
+        }
+        self.progress.simulated += told as u64;
+        self.progress.asked = None;
+        self.close(made);
+        Ok(())
+    }
+
+    /// All that [`Trial::restore`] needs to go on from here.
+    pub fn snapshot(&mut self) -> Vec<u8> {
+        postcard::to_stdvec(&(self.key, &self.progress, &self.best, &*self.engine.state()))
+            .expect("plain data can always be written to a vector")
+    }
+
+    /// Takes a snapshot of a trial with the same settings and key.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
+        let (key, progress, best, state): (Key, _, _, _) = postcard::from_bytes(snapshot)
+            .map_err(|error| Invalid(format!("the checkpoint is damaged: {error}")))?;
+        ensure!(key == self.key, "the checkpoint is of another trial");
+        (self.progress, self.best, *self.engine.state()) = (progress, best, state);
+        Ok(())
+    }
+
+    fn brood(&self) -> u64 {
+        let left =
+            self.limits.evaluations.unwrap_or(u64::MAX).saturating_sub(self.progress.evaluations);
+        let allowance =
+            self.judge.as_ref().map_or(0, |judge| left.min(GENERATION_COST / judge.cost().max(1)));
+        self.progress
+            .asked
+            .unwrap_or_else(|| self.engine.brood(self.progress.generations, allowance))
+    }
+
+    fn propose(&mut self) -> u64 {
+        let generation = Generation {
+            number: self.progress.generations,
+            brood: self.brood(),
+            key: self.key.child(self.progress.generations),
+            workers: &self.workers,
+            judge: self.judge.as_deref(),
+            simulated: 0.into(),
+        };
+        self.engine.propose(&generation);
+        self.progress.simulated += generation.simulated.into_inner();
+        generation.brood
+    }
+
+    fn waiting(&mut self) -> impl Iterator<Item = &mut Member<E::Candidate>> {
+        let noisy = self.noisy;
+        self.engine
+            .members()
+            .filter(move |member| member.samples == 0 || noisy && !member.is_vacant())
+    }
+
+    fn close(&mut self, made: u64) {
+        self.progress.evaluations += made;
+        self.record_best();
+        self.engine.settle();
+        self.progress.generations += 1;
+    }
+
+    /// The best is the first to reach the highest score. Under noise a score may have been
+    /// luck, so there it is the present leader among those scored more than once.
+    fn record_best(&mut self) {
+        let noisy = self.noisy;
+        let rank = |member: &Member<_>| (noisy && member.samples > 1, member.score);
+        let higher = |a: &Member<_>, b: &Member<_>| rank(a) > rank(b);
+        let leader = self.engine.members().reduce(|a, b| if higher(b, a) { b } else { a });
+        let Some(leader) = leader else { return };
+        if noisy || self.best.as_ref().is_none_or(|best| higher(leader, best)) {
+            self.progress.history.push(Milestone {
+                generation: self.progress.generations,
+                evaluations: self.progress.evaluations,
+                score: leader.score,
+                size: leader.candidate.size(),
+            });
+            self.best = Some(leader.clone());
+        }
+    }
+}

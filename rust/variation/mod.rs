@@ -1,0 +1,127 @@
+//! How machines are made at random and varied.
+
+mod edit;
+pub mod freezing;
+pub mod modular;
+pub mod nudge;
+
+use serde::Deserialize;
+
+use crate::error::{Result, ensure};
+use crate::machine::{Link, MAIN, MAX_SYMBOLS, Machine, Module, check_size};
+use crate::random::Rng;
+
+/// The most states, summed over the modules, of a machine in a search.
+pub const MAX_SEARCHED_STATES: usize = 8_192;
+
+/// A way to turn a copy of a parent into its offspring.
+pub trait Variation: Send + Sync {
+    /// `temperature` runs from 0 for a perfect parent to 1 for the worst.
+    ///
+    /// Returns false only if every change missed the links marked as used, so that the offspring
+    /// is certain to score as its parent did.
+    fn vary(&self, space: &Space, machine: &mut Machine, temperature: f64, rng: &mut Rng) -> bool;
+}
+
+/// Describes a [`Space`].
+#[derive(Deserialize)]
+pub struct Shape {
+    pub inputs: usize,
+    /// For each module, the outputs that it may give.
+    pub outputs: Vec<Vec<u16>>,
+    /// For each module, the most states that it may have.
+    pub max_states: Vec<usize>,
+    pub min_states: usize,
+    /// Whether a sub-module may pass control only to main or to a later module.
+    pub hierarchical: bool,
+    /// Whether machines say something before their first input.
+    pub initial_output: bool,
+}
+
+/// The machines among which a method searches.
+pub struct Space {
+    inputs: usize,
+    min_states: usize,
+    initial_output: bool,
+    modules: Vec<ModuleSpace>,
+}
+
+struct ModuleSpace {
+    max_states: usize,
+    outputs: Vec<u16>,
+    controls: Vec<u8>,
+}
+
+impl Space {
+    pub fn new(shape: Shape) -> Result<Self> {
+        let Shape { inputs, outputs, max_states, min_states, hierarchical, initial_output } = shape;
+        let count = max_states.len();
+        let states = max_states.iter().fold(0, |sum, &most| most.saturating_add(sum));
+        ensure!(
+            states <= MAX_SEARCHED_STATES,
+            "a search takes machines of at most {MAX_SEARCHED_STATES} states in all, not {states}"
+        );
+        check_size(count, states, inputs)?;
+        ensure!(
+            min_states > 0 && max_states.iter().all(|&most| most >= min_states),
+            "each module's most states must be at least the fewest, and that at least 1"
+        );
+        ensure!(
+            outputs.len() == count
+                && outputs.iter().all(|own| (1..=MAX_SYMBOLS).contains(&own.len())),
+            "each module needs 1 to {MAX_SYMBOLS} outputs"
+        );
+        let modules = (0..).zip(max_states).zip(outputs).map(|((own, max_states), outputs)| {
+            let allowed = |&to: &u8| !hierarchical || to == MAIN || to >= own;
+            ModuleSpace {
+                max_states,
+                outputs,
+                controls: (0..count as u8).filter(allowed).collect(),
+            }
+        });
+        Ok(Space { inputs, min_states, initial_output, modules: modules.collect() })
+    }
+
+    /// The size of each machine's table.
+    pub fn links(&self) -> usize {
+        self.modules.iter().map(|module| module.max_states * self.inputs).sum()
+    }
+
+    /// A valid machine with room for the largest modules.
+    pub fn blank(&self) -> Machine {
+        let mut rows = 0;
+        let modules = self.modules.iter().map(|module| {
+            rows += module.max_states;
+            Module { first_row: (rows - module.max_states) as u16, size: 1, start: 0 }
+        });
+        Machine {
+            inputs: self.inputs,
+            modules: modules.collect(),
+            links: vec![Link::default(); self.links()],
+            initial_output: None,
+        }
+    }
+
+    /// Redraws everything, uniformly, in a machine that came from [`Space::blank`].
+    pub fn randomize(&self, machine: &mut Machine, rng: &mut Rng) {
+        for (number, module) in self.modules.iter().enumerate() {
+            let size = rng.between(self.min_states, module.max_states);
+            machine.modules[number].size = size as u16;
+            machine.modules[number].start = rng.below(size) as u16;
+            machine.links_of_mut(number).fill_with(|| module.random_link(size, rng));
+        }
+        machine.initial_output = self.initial_output.then(|| rng.pick(&self.modules[0].outputs));
+    }
+}
+
+impl ModuleSpace {
+    #[inline]
+    fn random_link(&self, size: usize, rng: &mut Rng) -> Link {
+        Link {
+            next: rng.below(size) as u16,
+            output: rng.pick(&self.outputs),
+            control: rng.pick(&self.controls),
+            ..Link::default()
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! A climber's steps among flat machines of one size.
+
+use serde::Deserialize;
+
+use super::Space;
+use super::edit::Edit;
+use crate::error::{Result, ensure};
+use crate::machine::Machine;
+use crate::random::Rng;
+use crate::search::Member;
+use crate::search::climb::{ANOTHER_CHANGE, Attempt, Terrain};
+
+/// One attempt in this many ignores the hints, so that they rule nothing out.
+const ATTEMPTS_FOR_A_FREE_ONE: u64 = 8;
+/// By attempt: the share of its score that having all of its allowance to spare is worth.
+const HASTES: [f64; 4] = [0.0, 0.04, 0.08, 0.16];
+
+#[derive(Deserialize)]
+pub struct Hints {
+    /// By input, the output to lean toward.
+    pub hints: Vec<Option<u16>>,
+}
+
+pub struct Machines {
+    space: Space,
+    hints: Vec<Option<u16>>,
+    /// Whether the task marks the links that it used. If not, all that can be reached count.
+    marks_use: bool,
+}
+
+impl Machines {
+    pub fn new(space: Space, Hints { hints }: Hints, marks_use: bool) -> Result<Self> {
+        ensure!(space.modules.len() == 1, "a climber's machines are flat");
+        ensure!(
+            space.min_states == space.modules[0].max_states,
+            "a climber's machines are of one size"
+        );
+        ensure!(hints.len() == space.inputs, "each input needs its hint, or none");
+        Ok(Machines { space, hints, marks_use })
+    }
+
+    #[inline]
+    fn hint(&self, input: usize, attempt: Attempt) -> Option<u16> {
+        self.hints[input].filter(|_| !attempt.lot.is_multiple_of(ATTEMPTS_FOR_A_FREE_ONE))
+    }
+
+    /// What the score does not depend on is free to be anything, so it is drawn afresh.
+    /// Returns how many links are used.
+    fn redraw_unused(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) -> usize {
+        let mut used = 0;
+        for row in machine.links.chunks_exact_mut(self.space.inputs) {
+            for (input, link) in row.iter_mut().enumerate() {
+                used += usize::from(link.used);
+                if !link.used {
+                    link.next = rng.below(self.space.min_states) as u16;
+                    let drawn = rng.pick(&self.space.modules[0].outputs);
+                    link.output = self.hint(input, attempt).unwrap_or(drawn);
+                }
+            }
+        }
+        used
+    }
+}
+
+impl Terrain for Machines {
+    type Candidate = Machine;
+
+    fn blank(&self) -> Machine {
+        self.space.blank()
+    }
+
+    fn restart(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) {
+        self.space.randomize(machine, rng);
+        self.redraw_unused(machine, attempt, rng);
+    }
+
+    fn nudge(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) -> bool {
+        if !self.marks_use {
+            machine.mark_reachable();
+        }
+        let used = self.redraw_unused(machine, attempt, rng);
+        let mut edit = Edit::new(&self.space, machine, 0, rng);
+        let links = edit.links().len();
+        loop {
+            // The start is as likely to change as any one used link, and so is an initial output.
+            match edit
+                .rng
+                .below(used + 1 + usize::from(self.space.initial_output))
+                .checked_sub(used)
+            {
+                Some(0) => edit.change_start(),
+                Some(_) => edit.change_initial_output(),
+                None => {
+                    let mut link = edit.rng.below(links);
+                    while !edit.links()[link].used {
+                        link = edit.rng.below(links);
+                    }
+                    let hinted = self.hint(link % edit.inputs, attempt).is_some();
+                    let (next, output) =
+                        edit.rng.pick(&[(true, false), (true, false), (false, true), (true, true)]);
+                    if next || hinted {
+                        edit.change_next(link);
+                    }
+                    if output && !hinted {
+                        edit.change_output(link);
+                    }
+                }
+            }
+            if !edit.rng.chance(ANOTHER_CHANGE) {
+                return edit.matters;
+            }
+        }
+    }
+
+    /// An ant that is done early has time for more, so some attempts give up score for time. For
+    /// the others, time only settles ties.
+    fn height(&self, member: &Member<Machine>, attempt: Attempt) -> f64 {
+        let haste = HASTES[(attempt.lot >> 62) as usize];
+        member.score + member.spare * (haste * member.score).max(0.5)
+    }
+
+    fn least_patience(&self) -> u64 {
+        // Every link is touched a few times over, and more often where there is more to try.
+        let choices = self.space.min_states + self.space.modules[0].outputs.len();
+        (self.space.links() * choices / 4) as u64
+    }
+}

@@ -1,0 +1,3 @@
+from evomata.cli import main
+
+main()

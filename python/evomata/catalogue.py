@@ -1,0 +1,35 @@
+"""Where each kind of task, method and candidate is listed, by its name in files."""
+
+import importlib
+from typing import Any
+
+from evomata.errors import unknown
+
+# Imported on first use, so that a run pays only for what it needs.
+_ENTRIES = {
+    "task": {
+        "ant": "tasks.ant:Ant",
+        "examples": "tasks.examples:ExamplesSource",
+        "truth-table": "tasks.truth_table:TruthTableSource",
+    },
+    "method": {
+        "climb": "methods.climb:Climb",
+        "freezing-ep": "methods.freezing_ep:FreezingEP",
+        "gep": "methods.gep:GEP",
+        "modular-ep": "methods.modular_ep:ModularEP",
+    },
+    "format": {"evomata.machine": "machine:Machine", "evomata.network": "network:Network"},
+}
+
+
+def find(category: str, name: object) -> Any:
+    """The class that a file means by this name."""
+    entries = _ENTRIES[category]
+    if not isinstance(name, str) or name not in entries:
+        raise unknown(category, name, entries)
+    module, attribute = entries[name].split(":")
+    return getattr(importlib.import_module(f"evomata.{module}"), attribute)
+
+
+def example(category: str) -> str:
+    return next(iter(_ENTRIES[category]))

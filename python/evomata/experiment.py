@@ -1,0 +1,71 @@
+"""A study from start to finish: its trials, its files and its report."""
+
+import warnings
+from collections.abc import Mapping
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+from evomata import files
+from evomata.loop import Budget, choose_threads
+from evomata.methods.base import Method
+from evomata.studies import exports
+from evomata.studies.conduct import conduct
+from evomata.studies.folder import Folder
+from evomata.studies.ledger import Progress
+from evomata.studies.plan import Plan
+from evomata.studies.results import Study
+from evomata.tasks.base import BaseTask
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def study(
+    task: BaseTask[Any],
+    arms: Mapping[str, Method],
+    *,
+    trials: int = 50,
+    seed: int | None = None,
+    max_evaluations: int | None = None,
+    max_seconds: float | None = None,
+    threads: int | None = None,
+    executor: "Executor | None" = None,
+    out: files.PathLike | None = None,
+    report: bool = True,
+    progress: Progress | None = None,
+) -> Study:
+    """Run each named method `trials` times on the task, and compare them.
+
+    With `out`, everything is saved in that folder as it happens, and the same call resumes or
+    extends the study. Ctrl-C ends it with a warning and returns it incomplete. Any other exception
+    passes through, with the study so far as its attribute `evomata_result`.
+    """
+    budget = Budget(max_evaluations=max_evaluations, max_seconds=max_seconds)
+    found = run_plan(
+        Plan(task, arms, trials, seed, budget), out, report, threads, executor, progress
+    )
+    if not found.complete:
+        warnings.warn("interrupted: the study is incomplete", RuntimeWarning, stacklevel=2)
+    return found
+
+
+def run_plan(
+    plan: Plan,
+    out: files.PathLike | None,
+    report: bool,
+    threads: int | None,
+    executor: "Executor | None" = None,
+    progress: Progress | None = None,
+) -> Study:
+    threads = choose_threads(threads)
+    if out is None:
+        return conduct(plan, None, threads, executor, progress)
+    with closing(Folder(out)) as folder:
+        found = conduct(plan, folder, threads, executor, progress)
+        exports.write_results(found, folder.path)
+        if report and found.complete:
+            from evomata.report.page import write_report
+
+            files.write_text(folder.path / "statistics.json", exports.statistics_json(found))
+            write_report(found, folder.path / "report.html")
+    return found

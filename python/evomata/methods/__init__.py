@@ -1,0 +1,1 @@
+"""Methods: ways to propose candidates and keep some."""

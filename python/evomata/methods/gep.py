@@ -1,0 +1,68 @@
+"""Neural networks by gene expression programming.
+
+C. Ferreira, "Designing Neural Networks Using Gene Expression Programming", 2004.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+from msgspec import Meta
+
+from evomata import _core
+from evomata.errors import InputError
+from evomata.methods.base import Genes, Head, Method, Neurons, Started, network_form
+from evomata.network import Network
+from evomata.settings import Chance, Natural, setting
+from evomata.tasks.base import BaseTask
+from evomata.tasks.truth_table import TruthTable
+
+Length = Annotated[int, Meta(ge=1, le=_core.MAX_FRAGMENT)]
+Lengths = Annotated[tuple[Length, ...], Meta(min_length=1)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GEP(Method):
+    """The best network goes on unchanged; the rest are picked by roulette and varied.
+
+    The defaults are those of the paper's four-gene multiplexer. Mutation rates are per symbol or
+    weight; the other rates are the share of the population that an operator picks.
+    """
+
+    name: ClassVar[str] = "gep"
+
+    population: Annotated[int, Meta(ge=2, le=_core.MAX_POPULATION)] = setting(50, "networks")
+    generations: Natural = setting(2_000, "at most, after the random one")
+    genes: Genes = setting(4, "joined by OR")
+    head: Head = setting(5, "symbols in a gene's head")
+    neurons: Neurons = setting(
+        "UUUDDDTTT", "U, D, T and Q take 1 to 4 inputs; repeats are likelier"
+    )
+    thresholds: bool = setting(False, "evolve each neuron's threshold, which is otherwise 1")
+    mutation: Chance = setting(0.044, "for each symbol")
+    weight_mutation: Chance = setting(0.002, "for each weight")
+    is_transposition: Chance = setting(0.1, "copies a fragment into a head")
+    ris_transposition: Chance = setting(0.1, "copies a fragment to a root")
+    weight_transposition: Chance = setting(0.1, "copies a fragment within a domain of digits")
+    gene_transposition: Chance = setting(0.1, "moves a gene to the front")
+    gene_recombination: Chance = setting(0.1, "two parents swap a gene")
+    intragenic_recombination: Chance = setting(0.6, "two parents swap a span of one gene")
+    one_point_recombination: Chance = setting(0.0, "two parents swap all after one cut")
+    is_lengths: Lengths = setting((1, 2, 3), "of the fragments of is_transposition")
+    ris_lengths: Lengths = setting((1, 2, 3), "of the fragments of ris_transposition")
+    weight_lengths: Lengths = setting((2, 3, 5), "of the fragments of weight_transposition")
+
+    @property
+    def last_generation(self) -> int:
+        return self.generations
+
+    def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
+        task = self._require(task, TruthTable)
+        if task.needs_thresholds and not self.thresholds:
+            raise InputError(
+                "this table wants 1 for all-zero input, but while every threshold is 1, as in the "
+                "paper, such input fires no neuron; set thresholds to true, or use Climb"
+            )
+        form = network_form(task.inputs, self.neurons)
+        return Started(
+            _core.gep(self._core_settings(**form, rows=len(task)), judge, setup), Network
+        )

@@ -1,0 +1,104 @@
+"""Modular evolutionary programming.
+
+K. Chellapilla and D. Czarnecki, "A Preliminary Investigation into Evolving Modular Finite State
+Machines", Congress on Evolutionary Computation, 1999.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Annotated, Any, ClassVar
+
+from msgspec import Meta
+
+from evomata import _core
+from evomata.errors import InputError, located, unknown
+from evomata.machine import Machine
+from evomata.methods import tournament
+from evomata.methods.base import Method, Started, States, machine_shape
+from evomata.settings import Chance, Natural, setting
+from evomata.table import Signature, Symbol, alphabet
+from evomata.tasks.base import BaseTask, MachineTask
+
+Changes = Annotated[int, Meta(ge=1, le=_core.MAX_CHANGES)]
+Modules = Annotated[tuple[States, ...], Meta(min_length=1, max_length=_core.MAX_MODULES)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModularEP(Method):
+    """Each parent has one offspring, varied in one module; a tournament keeps half of them all.
+
+    The defaults are those of the paper's modular arm. `max_states=25` gives its flat arm.
+    """
+
+    name: ClassVar[str] = "modular-ep"
+    slice_seconds: ClassVar[float] = 0
+
+    parents: Annotated[int, Meta(ge=1, le=_core.MAX_PARENTS)] = setting(
+        500, "each has one offspring"
+    )
+    opponents: tournament.Opponents = setting(10, "that each machine meets in selection")
+    generations: Natural = setting(250, "at most, after the random one")
+    max_states: Modules | States = setting(
+        (15, 10, 10), "in main and in each sub-module; one number gives flat machines"
+    )
+    min_states: States = setting(3, "in each module")
+    mean_operators: Annotated[float, Meta(ge=0, le=_core.MAX_MEAN_OPERATORS)] = setting(
+        3.0, "the mean of the Poisson count of operators for one offspring"
+    )
+    add_chance: Chance = setting(0.5, "that 'add states' is applied once drawn")
+    delete_chance: Chance = setting(0.5, "that 'delete states' is applied once drawn")
+    start_chance: Chance = setting(0.5, "that 'new start' is applied once drawn")
+    max_added: Changes = setting(2, "states that one operator adds")
+    max_deleted: Changes = setting(2, "states that one operator deletes")
+    max_new_links: Changes = setting(4, "links that one operator gives another next state")
+    max_new_outputs: Changes = setting(4, "links that one operator gives another output")
+    max_new_controls: Changes = setting(4, "links that one operator gives another control")
+    hierarchical: bool = setting(False, "a sub-module passes control only to main or a later one")
+    module_outputs: tuple[tuple[Symbol, ...], ...] | None = setting(
+        None, "for main and each sub-module, the list of outputs that it may give"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        sizes = self._sizes
+        self._set("max_states", sizes)
+        if min(sizes) < self.min_states:
+            raise InputError(f"max_states = {sizes} is below min_states = {self.min_states}")
+        if sum(sizes) > _core.MAX_SEARCHED_STATES:
+            raise InputError(f"max_states may add up to {_core.MAX_SEARCHED_STATES} at most")
+        if self.module_outputs is not None and len(self.module_outputs) != len(sizes):
+            raise InputError(f"module_outputs needs a list for each of the {len(sizes)} modules")
+        tournament.check_size(2 * self.parents, self.opponents)
+
+    @property
+    def _sizes(self) -> tuple[int, ...]:
+        return (self.max_states,) if isinstance(self.max_states, int) else self.max_states
+
+    @property
+    def last_generation(self) -> int:
+        return self.generations
+
+    def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
+        task = self._require(task, MachineTask)
+        signature = self._restrict(task.signature)
+        shape = machine_shape(task, signature, self._sizes, self.min_states, self.hierarchical)
+        trial = _core.modular_ep(self._core_settings(**shape), judge, setup)
+        return Started(trial, partial(Machine, signature=signature))
+
+    def together(self, task: BaseTask[Any]) -> int:
+        inputs = len(self._require(task, MachineTask).signature.inputs)
+        return tournament.together(2 * self.parents, sum(self._sizes) * inputs)
+
+    def select(self, trials: Sequence[_core.Trial]) -> None:
+        tournament.select(trials, self.opponents, coin_ties=False)
+
+    def _restrict(self, signature: Signature) -> Signature:
+        if all(own == signature.outputs for own in self.module_outputs or ()):
+            return signature
+        with located("module_outputs"):
+            for number, own in enumerate(self.module_outputs or ()):
+                for symbol in alphabet(f"module {number}", own):
+                    if symbol not in signature.outputs:
+                        raise unknown("output", symbol, signature.outputs)
+        return replace(signature, module_outputs=self.module_outputs)

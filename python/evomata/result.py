@@ -1,0 +1,68 @@
+"""What a search leaves behind."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Generic, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evomata.tasks.base import C
+
+#: Why a search ended: it reached the goal, spent a budget, or is not over.
+Stop: TypeAlias = Literal["goal", "generations", "evaluations", "seconds", "unfinished"]
+
+
+class Milestone(NamedTuple):
+    generation: int
+    evaluations: int
+    best: float
+    #: The best's states in main, or a network's neurons.
+    main_size: int
+    #: The best's states in all sub-modules.
+    sub_size: int
+
+
+class History(tuple[Milestone, ...]):
+    """A milestone for each generation in which the best changed, and one for the last."""
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Iterable[float]]) -> Self:
+        return cls(map(Milestone._make, rows))
+
+    def by_generation(self, generations: ArrayLike, column: str = "best") -> NDArray[np.float64]:
+        """A column's value after each generation. A finished search keeps its last value."""
+        return self._look_up("generation", generations, column)
+
+    def by_evaluations(self, evaluations: ArrayLike, column: str = "best") -> NDArray[np.float64]:
+        """A column's value after so many evaluations; NaN before the first generation is done."""
+        return self._look_up("evaluations", evaluations, column)
+
+    def _look_up(self, index: str, at: ArrayLike, column: str) -> NDArray[np.float64]:
+        values = np.array([np.nan, *(getattr(row, column) for row in self)])
+        return np.asarray(
+            values[np.searchsorted([getattr(row, index) for row in self], at, "right")]
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Generic[C]):
+    best: C
+    score: float
+    stopped: Stop
+    #: The number of the last generation; the random one is 0.
+    generations: int
+    #: Candidates made, over all chains and restarts.
+    evaluations: int
+    #: Those of them that had to be run.
+    simulated: int
+    history: History
+    seed: int
+
+    @property
+    def solved(self) -> bool:
+        return self.stopped == "goal"
+
+    def __repr__(self) -> str:
+        ending = "solved" if self.solved else f"not solved (stopped: {self.stopped})"
+        return f"<Result: score {self.score:g}, {ending} after {self.evaluations:,} evaluations>"

@@ -1,0 +1,1 @@
+"""Studies: many seeded trials of several methods, compared."""

@@ -1,0 +1,83 @@
+"""Carrying out a plan."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from evomata.errors import InputError
+from evomata.loop import choose_seed
+from evomata.studies.folder import Folder, decode_candidate
+from evomata.studies.ledger import Ledger, Progress
+from evomata.studies.local import Scheduler
+from evomata.studies.plan import Job, Plan
+from evomata.studies.results import Study
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from evomata.studies.remote import Dispatcher
+
+#: How many stored candidates of each kind are scored again to see if a function has changed.
+PROBES = 16
+
+
+def conduct(
+    plan: Plan,
+    folder: Folder | None,
+    threads: int,
+    executor: "Executor | None" = None,
+    progress: Progress | None = None,
+) -> Study:
+    """Run whatever the folder lacks. After Ctrl-C the study is returned incomplete."""
+    plan.check_arms()
+    plan = folder.claim(plan) if folder else replace(plan, seed=choose_seed(plan.seed))
+    ledger = Ledger(plan, folder, progress)
+    if folder:
+        folder.write_manifest(plan, _probe(plan, folder, ledger))
+    work = plan, ledger.unfinished(), ledger.checkpoints, ledger.results, threads
+    runner: Scheduler | Dispatcher
+    if executor is None:
+        runner = Scheduler(*work)
+    else:
+        from evomata.studies import remote
+
+        runner = remote.Dispatcher(*work, executor)
+
+    def so_far() -> Study:
+        results = runner.unfinished() | ledger.results
+        return Study.collect(plan.configuration(), results, plan.task)
+
+    try:
+        runner.run(lambda: ledger.tick(runner.checkpoints))
+    except KeyboardInterrupt:
+        pass
+    except Exception as error:
+        vars(error)["evomata_result"] = so_far()
+        raise
+    finally:
+        ledger.close(runner.checkpoints)
+    return so_far()
+
+
+def _probe(plan: Plan, folder: Folder, ledger: Ledger) -> list[Any]:
+    """Notice a change in a user's function, which no setting shows, by scoring candidates again.
+
+    Returns the random candidates and scores that the manifest keeps for this.
+    """
+    task = plan.task
+    if task.judge or task.noisy:
+        return []
+    if (manifest := folder.manifest()) is None:
+        candidates = plan.start(Job(next(iter(plan.arms)), -1)).ask()[:PROBES]
+        return [[c.to_dict(), s] for c, s in zip(candidates, task.scores(candidates), strict=True)]
+    probes = list(manifest.get("probes", []))
+    known = [(decode_candidate(document), score) for document, score in probes]
+    known += [(result.best, result.score) for result in list(ledger.results.values())[:PROBES]]
+    for (_, then), now in zip(known, task.scores([c for c, _ in known]), strict=True):
+        if not math.isclose(then, now, rel_tol=1e-12):
+            raise InputError(
+                f"{folder.path} holds a different study: a stored machine scored {then} and now "
+                f"scores {now}. If the function has changed, choose another folder; "
+                "if it is random, make the task with noisy=True"
+            )
+    return probes

@@ -1,0 +1,98 @@
+"""A study as a TOML file."""
+
+import dataclasses
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from evomata import catalogue, files
+from evomata.errors import InputError, brief, located, unknown
+from evomata.loop import Budget
+from evomata.settings import Settings
+from evomata.studies.plan import Plan
+
+VERSION = 1
+
+
+def read(path: files.PathLike) -> Plan:
+    import tomllib
+
+    with located(path):
+        try:
+            document = tomllib.loads(files.read_text(path))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"not valid TOML: {error}") from None
+        except InputError:
+            raise
+        except ValueError:
+            raise InputError("not valid TOML: a number is too long") from None
+        return to_plan(document, Path(path).parent)
+
+
+def to_plan(document: dict[str, Any], folder: Path = Path()) -> Plan:
+    """Data files are looked for relative to `folder`."""
+    budget_keys = list(Budget().settings())
+    for key in document:
+        if key not in (keys := ["version", "trials", "seed", *budget_keys, "task", "arms"]):
+            raise unknown("key", key, keys)
+    if document.get("version", VERSION) != VERSION:
+        raise InputError(f"this Evomata reads version {VERSION}, not {brief(document['version'])}")
+    with located("[task]"):
+        kind, settings = _split(document.get("task"), "kind", "task")
+        task = kind.make_task(settings, folder)
+    arms = document.get("arms")
+    if not isinstance(arms, dict) or not arms:
+        raise InputError("add a table [arms.NAME] for each method to try")
+    methods = {}
+    for name, table in arms.items():
+        with located(f"[arms.{name}]"):
+            method, settings = _split(table, "method", "method")
+            methods[name] = method.from_table(settings)
+    budget = Budget.from_table({key: document[key] for key in budget_keys if key in document})
+    given = {key: document[key] for key in ("trials", "seed") if key in document}
+    return Plan(task, methods, budget=budget, **given)
+
+
+def _split(table: Any, key: str, category: str) -> tuple[Any, dict[str, Any]]:
+    """The class that `key` names, and the rest of the table."""
+    if not isinstance(table, dict):
+        raise InputError("this table is missing")
+    if key not in table:
+        raise InputError(
+            f'the key {key!r} is missing, as in {key} = "{catalogue.example(category)}"'
+        )
+    settings = {name: value for name, value in table.items() if name != key}
+    return catalogue.find(category, table[key]), settings
+
+
+def to_toml(plan: Plan, about: str) -> str:
+    """Every setting with its explanation. Those that are unset are commented out."""
+    configuration = plan.configuration()
+    lines = [
+        *(f"# {line}" for line in about.splitlines()),
+        "# Run it with: evomata run FILE.toml",
+        "",
+        _line("version", VERSION, "of this file's format"),
+        _line("trials", plan.trials, "in each arm; raise it to extend a finished study"),
+        _line("seed", plan.seed, "unset, it is drawn once and kept in the run folder"),
+        *_lines(Budget, configuration),
+        "\n[task]",
+        _line("kind", plan.task.kind),
+        *_lines(catalogue.find("task", plan.task.kind), configuration["task"]),
+    ]
+    for name, method in plan.arms.items():
+        lines += f"\n[arms.{name}]", _line("method", method.name)
+        lines += _lines(type(method), configuration["arms"][name])
+    return "\n".join(lines) + "\n"
+
+
+def _lines(kind: type[Settings], values: dict[str, Any]) -> Iterator[str]:
+    for field in dataclasses.fields(kind):
+        yield _line(field.name, values.get(field.name), field.metadata["about"])
+
+
+def _line(key: str, value: object, about: str = "") -> str:
+    # JSON writes strings, numbers, truth values and lists of them as TOML does.
+    assignment = f"# {key} =" if value is None else f"{key} = {json.dumps(value)}"
+    return f"{assignment:<30} # {about}" if about else assignment

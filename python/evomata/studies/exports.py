@@ -1,0 +1,103 @@
+"""A study's results as files for other programs."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from evomata import files
+from evomata.result import Milestone
+from evomata.studies.results import Arm, Study
+
+
+def summary(study: Study) -> dict[str, Any]:
+    """Counts and mean curves, for JSON."""
+    arms = {
+        name: {
+            "trials": arm.trials,
+            "solved": arm.solved,
+            "evaluations": arm.evaluations,
+            "simulated": arm.simulated,
+            "best_score": arm.champion.score if arm.trials else None,
+            "mean_best": arm.mean_best.tolist(),
+        }
+        for name, arm in study.arms.items()
+    }
+    return {"seed": study.seed, "complete": study.complete, "arms": arms}
+
+
+def write_results(study: Study, folder: Path) -> None:
+    """Each arm's best candidate and, once the study is complete, its tables."""
+    for arm in study.arms.values():
+        if arm.trials:
+            arm.champion.best.save(folder / best_file(arm))
+    if study.complete:
+        files.write_text(folder / "trials.csv", trials_csv(study))
+        files.write_text(folder / "history.csv", history_csv(study))
+
+
+def best_file(arm: Arm) -> str:
+    safe = (c if c.isalnum() or c in "-_" else "%" + c.encode().hex("%") for c in arm.name)
+    return f"best-{''.join(safe)}.json"
+
+
+def trials_csv(study: Study) -> str:
+    """A row for each trial."""
+    names = ["solved", "stopped", "score", "generations", "evaluations", "simulated"]
+    rows = (
+        [_as_text(arm.name), trial, *(getattr(result, name) for name in names), result.best.size]
+        for arm in study.arms.values()
+        for trial, result in arm.results.items()
+    )
+    return _csv(["arm", "trial", *names, "size"], rows)
+
+
+def history_csv(study: Study) -> str:
+    """A row for each milestone of each trial."""
+    rows = (
+        [_as_text(arm.name), trial, *milestone]
+        for arm in study.arms.values()
+        for trial, result in arm.results.items()
+        for milestone in result.history
+    )
+    return _csv(["arm", "trial", *Milestone._fields], rows)
+
+
+def statistics_json(study: Study) -> str:
+    """Everything that the report shows, as numbers."""
+    document: dict[str, Any] = {
+        "format": "evomata.statistics",
+        "version": 1,
+        "verdict": study.verdict,
+    }
+    document |= summary(study)
+    for name, arm in study.arms.items():
+        document["arms"][name] |= {
+            "success_interval": arm.outcomes.success_interval(),
+            "median_evaluations": arm.outcomes.median_evaluations(),
+            "evaluations_per_solution": arm.outcomes.evaluations_per_solution(),
+            "mean_main_size": arm.curve("main_size").mean.tolist(),
+            "mean_sub_size": arm.curve("sub_size").mean.tolist(),
+        }
+    document["comparisons"] = []
+    for pair in study.comparisons:
+        values = study.student_t(pair.first, pair.second).tolist()
+        student_t = [None if math.isnan(value) else value for value in values]
+        document["comparisons"].append(pair._asdict() | {"student_t": student_t})
+    return json.dumps(document) + "\n"
+
+
+def _as_text(cell: str) -> str:
+    """Spreadsheets run a cell that begins like a formula, unless an apostrophe comes first."""
+    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(rows)
+    return text.getvalue()

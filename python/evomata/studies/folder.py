@@ -1,0 +1,180 @@
+"""The run folder: a manifest that says which study it holds, and a database of its trials.
+
+SQLite makes each save atomic, and its lock keeps out other processes until this one ends,
+however it ends.
+"""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from evomata import _core, catalogue, files
+from evomata.errors import InputError, StorageError, brief, located
+from evomata.loop import Checkpoint, choose_seed
+from evomata.result import History, Result
+from evomata.studies.plan import Job, Plan
+
+FORMAT, VERSION = "evomata.study", 1
+MANIFEST, DATABASE = "study.json", "trials.sqlite"
+OUTPUTS = ("report.html", "statistics.json", "trials.csv", "history.csv", "best-*.json")
+
+_SCHEMA = """
+    PRAGMA locking_mode = EXCLUSIVE;
+    BEGIN EXCLUSIVE;
+    CREATE TABLE IF NOT EXISTS results (arm TEXT, trial INT, json TEXT, PRIMARY KEY (arm, trial));
+    CREATE TABLE IF NOT EXISTS checkpoints (
+        arm TEXT, trial INT, seconds REAL, crc INT, snapshot BLOB, PRIMARY KEY (arm, trial));
+    COMMIT;
+"""
+_ELSEWHERE = "choose another folder with --out or out=, or delete this one"
+
+
+class Folder:
+    """Holds the folder's lock from `claim` or `lock` until `close`."""
+
+    def __init__(self, path: files.PathLike) -> None:
+        self.path = Path(path)
+        self._connection: sqlite3.Connection | None = None
+
+    def claim(self, plan: Plan) -> Plan:
+        """Lock the folder if it is free and holds this study or none. Settles the plan's seed."""
+        self._match(plan)
+        self.lock()
+        # Another process may have begun a study between the first look and the lock.
+        return self._match(plan)
+
+    def lock(self) -> None:
+        with self._translating_errors():
+            self.path.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(self.path / DATABASE, timeout=0)
+            self._connection.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    def manifest(self) -> dict[str, Any] | None:
+        if not (path := self.path / MANIFEST).exists():
+            return None
+        with located(path):
+            manifest = files.parse_json(files.read_text(path))
+            files.check_format(manifest, FORMAT, VERSION)
+            if not all(
+                isinstance(manifest.get(key), dict) for key in ("configuration", "identity")
+            ):
+                raise InputError("the configuration or the identity is missing")
+        return dict(manifest)
+
+    def write_manifest(self, plan: Plan, probes: list[Any]) -> None:
+        manifest = {
+            "format": FORMAT,
+            "version": VERSION,
+            "evomata": _core.VERSION,
+            "configuration": plan.configuration(),
+            "identity": plan.identity(),
+            "probes": probes,
+        }
+        if manifest != self.manifest():
+            files.write_text(self.path / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+        for leftover in self.path.glob(".*.part"):
+            leftover.unlink()
+
+    def results(self) -> dict[Job, Result[Any]]:
+        with self._database() as database, located(self.path / DATABASE):
+            rows = database.execute("SELECT arm, trial, json FROM results")
+            return {Job(arm, trial): _decode(text) for arm, trial, text in rows}
+
+    def checkpoints(self) -> dict[Job, Checkpoint]:
+        """A damaged one is left out: its trial starts again, and ends the same."""
+        with self._database() as database:
+            rows = database.execute("SELECT * FROM checkpoints")
+            return {
+                Job(arm, trial): Checkpoint(seconds, snapshot)
+                for arm, trial, seconds, crc, snapshot in rows
+                if zlib.crc32(snapshot) == crc
+            }
+
+    def save(
+        self, results: Mapping[Job, Result[Any]], checkpoints: Mapping[Job, Checkpoint]
+    ) -> None:
+        """Store all of these or none."""
+        with self._database() as database:
+            database.executemany(
+                "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?)",
+                (
+                    (*job, at.seconds, zlib.crc32(at.snapshot), at.snapshot)
+                    for job, at in checkpoints.items()
+                ),
+            )
+            database.executemany(
+                "INSERT OR REPLACE INTO results VALUES (?, ?, ?)",
+                ((*job, _encode(result)) for job, result in results.items()),
+            )
+            database.executemany("DELETE FROM checkpoints WHERE arm = ? AND trial = ?", results)
+
+    def _match(self, plan: Plan) -> Plan:
+        manifest = self.manifest()
+        if manifest is None:
+            found = [path for pattern in OUTPUTS for path in self.path.glob(pattern)]
+            if found or (self._connection and (self.results() or self.checkpoints())):
+                name = found[0].name if found else DATABASE
+                raise InputError(f"{self.path} holds {name} but no {MANIFEST}; {_ELSEWHERE}")
+            return replace(plan, seed=choose_seed(plan.seed))
+        if plan.seed is None:
+            plan = replace(plan, seed=choose_seed(manifest["identity"].get("seed")))
+        if difference := next(_differences(manifest["identity"], plan.identity(), ""), None):
+            raise InputError(f"{self.path} holds a different study ({difference}); {_ELSEWHERE}")
+        return plan
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        assert self._connection is not None
+        with self._translating_errors(), self._connection:
+            yield self._connection
+
+    @contextmanager
+    def _translating_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorname", "")
+            if code == "SQLITE_BUSY":
+                raise InputError(
+                    f"{self.path} is in use by another run; let that end first"
+                ) from None
+            if code in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+                message = f"{self.path / DATABASE} is damaged; delete it to run its trials again"
+                raise InputError(message) from None
+            raise StorageError(f"cannot save in {self.path}: {error}") from None
+        except OSError as error:
+            raise StorageError(f"cannot save in {self.path}: {error.strerror}") from None
+
+
+def _differences(stored: Any, given: Any, place: str) -> Iterator[str]:
+    if isinstance(stored, dict) and isinstance(given, dict):
+        for key in stored | given:
+            yield from _differences(stored.get(key), given.get(key), f"{place}.{key}")
+    elif stored != given:
+        yield f"{place[1:]} is {brief(stored)} there and {brief(given)} here"
+
+
+def _encode(result: Result[Any]) -> str:
+    return json.dumps(vars(result) | {"best": result.best.to_dict()}, separators=(",", ":"))
+
+
+def _decode(text: str) -> Result[Any]:
+    record = files.parse_json(text)
+    try:
+        best = decode_candidate(record["best"])
+        return Result(**record | {"best": best, "history": History.from_rows(record["history"])})
+    except (KeyError, TypeError) as error:
+        raise InputError(f"a trial's record is damaged ({error})") from None
+
+
+def decode_candidate(document: dict[str, Any]) -> Any:
+    return catalogue.find("format", document["format"]).from_dict(document)

@@ -1,0 +1,116 @@
+"""Running trials on this machine's threads.
+
+Each thread takes a few live runs of one arm, advances them by a slice and puts them back, so the
+load stays even to the last trial. The core and NumPy release the GIL while they work.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Callable, MutableMapping, Sequence
+from typing import Any
+
+from evomata.loop import Checkpoint, Run, advance
+from evomata.result import Result
+from evomata.studies.plan import Job, Plan
+
+
+class Scheduler:
+    def __init__(
+        self,
+        plan: Plan,
+        jobs: Sequence[Job],
+        checkpoints: MutableMapping[Job, Checkpoint],
+        results: MutableMapping[Job, Result[Any]],
+        threads: int,
+    ) -> None:
+        # A user's function runs on the caller's thread, as it need not be safe on others.
+        self._threads = min(threads, max(len(jobs), 1)) if plan.task.judge else 1
+        self._threads_each = threads // self._threads
+        self._plan, self._checkpoints, self._results = plan, checkpoints, results
+        self._together = {
+            arm: method.together(plan.task) if plan.task.judge else 1
+            for arm, method in plan.arms.items()
+        }
+        self._waiting = deque(jobs)
+        self._live: dict[Job, Run[Any]] = {}
+        self._idle: list[Job] = []
+        self._changed = threading.Condition()
+        self._stopping = False
+        self._failure: BaseException | None = None
+
+    def run(self, between_slices: Callable[[], bool | None]) -> None:
+        """Work until all is done, or until the callback, which runs on this thread, says True."""
+        helpers = [threading.Thread(target=self._help) for _ in range(self._threads - 1)]
+        try:
+            for helper in helpers:
+                helper.start()
+            self._work(between_slices)
+        finally:
+            self._stop()
+            for helper in helpers:
+                if helper.ident:
+                    helper.join()
+        if self._failure:
+            raise self._failure
+
+    def checkpoints(self) -> dict[Job, Checkpoint]:
+        return {job: run.checkpoint() for job, run in self._live.copy().items()}
+
+    def unfinished(self) -> dict[Job, Result[Any]]:
+        """The best so far of the trials under way."""
+        return {job: result for job, run in self._live.copy().items() if (result := run.result())}
+
+    def _help(self) -> None:
+        try:
+            self._work(lambda: None)
+        except BaseException as error:
+            self._failure = error
+            self._stop()
+
+    def _stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self._changed.notify_all()
+
+    def _work(self, between_slices: Callable[[], bool | None]) -> None:
+        unfinished: list[Job] = []
+        while (jobs := self._exchange(unfinished)) is not None:
+            runs = {job: self._live[job] for job in jobs}
+            if going := [run for run in runs.values() if not run.stopped]:
+                advance(going)
+            unfinished = []
+            for job, run in runs.items():
+                if run.stopped and (result := run.result()):
+                    self._results[job] = result
+                    del self._live[job]
+                else:
+                    unfinished.append(job)
+            if between_slices():
+                return
+
+    def _exchange(self, unfinished: list[Job]) -> list[Job] | None:
+        """Take back a thread's runs and deal it the next ones; None when it should stop."""
+        with self._changed:
+            self._idle[:0] = unfinished
+            if self._stopping or not (self._live or self._waiting):
+                self._changed.notify_all()
+                return None
+            self._admit()
+            if not self._idle:
+                self._changed.wait(timeout=0.05)
+                return []
+            arm = self._idle[0].arm
+            share = min(self._together[arm], -(-len(self._live) // self._threads))
+            jobs = [job for job in self._idle if job.arm == arm][:share]
+            self._idle = [job for job in self._idle if job not in jobs]
+            if self._idle:
+                self._changed.notify()
+            return jobs
+
+    def _admit(self) -> None:
+        """Start waiting jobs until there is a full hand of runs to deal."""
+        while self._waiting and len(self._idle) < self._together[self._waiting[0].arm]:
+            job = self._waiting.popleft()
+            checkpoint = self._checkpoints.pop(job, None)
+            self._live[job] = self._plan.start(job, checkpoint, self._threads_each)
+            self._idle.append(job)

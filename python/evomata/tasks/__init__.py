@@ -1,0 +1,1 @@
+"""Tasks: what candidates are scored on."""

@@ -1,0 +1,150 @@
+"""The user's own task: a Python function of a machine, or of a whole population."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar
+
+from evomata import _core
+from evomata.errors import InputError, brief, located
+from evomata.machine import Machine
+from evomata.population import Population
+from evomata.settings import checked
+from evomata.table import Signature, Symbol, alphabet
+from evomata.tasks.base import MachineTask, as_scores
+
+
+class Task(MachineTask):
+    """Machines over your own alphabets, scored by your own function. Higher is better.
+
+    `fitness` takes a `Machine` and returns a number; with `vectorized` it takes a `Population`
+    and returns one for each machine. A `Search` needs none. A score of `goal` or more ends a
+    search. With `noisy`, survivors are scored again in each generation and keep the mean. With
+    `initial_output`, machines say something before their first input.
+    """
+
+    kind: ClassVar[str] = "function"
+    default_evaluations: ClassVar[int] = 100_000
+
+    def __init__(
+        self,
+        inputs: Iterable[Symbol],
+        outputs: Iterable[Symbol],
+        fitness: Callable[[Any], Any] | None = None,
+        *,
+        goal: float | None = None,
+        vectorized: bool = False,
+        noisy: bool = False,
+        initial_output: bool = False,
+    ) -> None:
+        if fitness is not None and not callable(fitness):
+            raise InputError(f"fitness must be a function, not {brief(fitness)}")
+        self._signature = Signature(alphabet("inputs", inputs), alphabet("outputs", outputs))
+        self._fitness = fitness
+        self._goal: float | None = checked("goal", goal, float | None)
+        self._vectorized: bool = checked("vectorized", vectorized, bool)
+        self._noisy: bool = checked("noisy", noisy, bool)
+        self._initial_output: bool = checked("initial_output", initial_output, bool)
+
+    @property
+    def signature(self) -> Signature:
+        return self._signature
+
+    @property
+    def goal(self) -> float | None:
+        return self._goal
+
+    @property
+    def noisy(self) -> bool:
+        return self._noisy
+
+    @property
+    def has_initial_output(self) -> bool:
+        return self._initial_output
+
+    @property
+    def least_batch(self) -> int:
+        return 32 if self._vectorized else 1
+
+    def score(self, candidate: Machine) -> float:
+        if self._vectorized:
+            return self.scores([candidate])[0]
+        score = self._function()(candidate)
+        try:
+            if (
+                not isinstance(score, str | bytes)
+                and not getattr(score, "ndim", 0)
+                and math.isfinite(score)
+            ):
+                return float(score)
+        except (TypeError, OverflowError):
+            pass
+        raise InputError(f"fitness must return one finite number, but it returned {brief(score)}")
+
+    def score_all(self, candidates: Sequence[Machine], scores: list[float]) -> None:
+        if not self._vectorized:
+            return super().score_all(candidates, scores)
+        returned = self._function()(Population(candidates))
+        with located("fitness"):
+            return scores.extend(as_scores(returned, len(candidates)).tolist())
+
+    def prune(self, machine: Machine) -> Machine:
+        """The machine without the states and sub-modules that `fitness` never reaches."""
+        if self._vectorized:
+            raise InputError(
+                "a vectorized task cannot watch one machine; use machine.prune(sequences)"
+            )
+        watched = _Watched(machine._core, machine._signature)
+        self.score(watched)
+        return machine.prune(watched.sequences)
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            "inputs": self._signature.inputs,
+            "outputs": self._signature.outputs,
+            "goal": self._goal,
+            "vectorized": self._vectorized,
+            "noisy": self._noisy,
+            "initial_output": self._initial_output,
+        }
+
+    def _function(self) -> Callable[[Any], Any]:
+        if self._fitness is None:
+            raise InputError("this task has no fitness function; give it one, or use a Search")
+        return self._fitness
+
+
+class _Watched(Machine):
+    """A machine that keeps every input sequence that it is given."""
+
+    def __init__(self, core: _core.Machine, signature: Signature) -> None:
+        super().__init__(core, signature)
+        self.sequences: list[list[Symbol]] = []
+
+    def runner(self) -> Any:
+        return _WatchedRunner(super().runner(), self.sequences)
+
+    def run(self, symbols: Any) -> Any:
+        if hasattr(symbols, "tolist"):
+            self.sequences.append(symbols.tolist())
+        return super().run(symbols)
+
+
+class _WatchedRunner:
+    def __init__(self, runner: _core.Runner, sequences: list[list[Symbol]]) -> None:
+        self._runner, self._sequences = runner, sequences
+        self.reset()
+
+    def reset(self) -> None:
+        self._runner.reset()
+        self._read: list[Symbol] = []
+        self._sequences.append(self._read)
+
+    def step(self, symbol: Symbol) -> Any:
+        self._read.append(symbol)
+        return self._runner.step(symbol)
+
+    def run(self, symbols: Iterable[Symbol]) -> list[Symbol]:
+        return list(map(self.step, symbols))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._runner, name)

@@ -1,0 +1,44 @@
+# Each target sets up what it needs, in a virtual environment beside this file.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SOURCES := pyproject.toml Cargo.toml Cargo.lock \
+	$(shell find rust python -type f -not -path '*/__pycache__/*')
+
+.PHONY: study check lint test bench install
+
+study: install
+	$(BIN)/evomata run modular-ant
+
+check: lint test
+
+lint: install $(VENV)/has-test
+	cargo fmt --check
+	PYO3_PYTHON=$(abspath $(BIN)/python) cargo clippy --locked --all-targets --all-features -- -D warnings
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest evomata._core
+
+test: install $(VENV)/has-test
+	cargo test --locked
+	$(BIN)/pytest
+
+bench: install $(VENV)/has-bench
+	$(BIN)/python benches/run.py $(ONLY)
+
+install: $(VENV)/has-evomata
+
+# Tests and benchmarks use the package as users get it: built as a wheel, and installed.
+$(VENV)/has-evomata: $(SOURCES) | $(VENV)/has-pip
+	$(BIN)/pip install --quiet .
+	touch $@
+
+$(VENV)/has-test $(VENV)/has-bench: $(VENV)/has-%: pyproject.toml | $(VENV)/has-pip
+	$(BIN)/pip install --quiet --group $*
+	touch $@
+
+$(VENV)/has-pip:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet 'pip>=25.1'
+	touch $@

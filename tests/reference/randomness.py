@@ -1,0 +1,73 @@
+import hashlib
+import math
+
+WORD = 2**64
+GAMMA = 0x9E3779B97F4A7C15
+
+
+class Rng:
+    """SplitMix64."""
+
+    def __init__(self, key):
+        self.state = key
+
+    def bits(self):
+        self.state = z = (self.state + GAMMA) % WORD
+        z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % WORD
+        z = (z ^ z >> 27) * 0x94D049BB133111EB % WORD
+        return z ^ z >> 31
+
+    def below(self, n):
+        return self.bits() * n // WORD
+
+    def between(self, low, high):
+        return low + self.below(high - low + 1)
+
+    def unit(self):
+        return (self.bits() >> 11) / 2**53
+
+    def chance(self, probability):
+        return self.unit() < probability
+
+    def pick(self, choices):
+        return choices[self.below(len(choices))]
+
+    def another(self, choices, current):
+        drawn = choices[self.below(len(choices) - 1)]
+        return choices[-1] if drawn == current else drawn
+
+    def distinct(self, n, count):
+        chosen = []
+        for top in range(max(n - count, 0), n):
+            drawn = self.below(top + 1)
+            chosen.append(top if drawn in chosen else drawn)
+        return chosen
+
+    def poisson(self, mean):
+        drawn, count, mass = self.unit(), 0, math.exp(-mean)
+        total = mass
+        while total <= drawn:
+            count += 1
+            mass *= mean / count
+            total += mass
+        return count
+
+    def normal(self):
+        while True:
+            x, y = 2 * self.unit() - 1, 2 * self.unit() - 1
+            if 0 < (square := x * x + y * y) < 1:
+                return x * math.sqrt(-2 * math.log(square) / square)
+
+    def gap(self, chance):
+        """How many items are passed over before one is picked with this chance."""
+        drawn = ((self.bits() >> 12) + 0.5) / 2**52
+        if chance in (0, 1):
+            return 0 if chance else math.inf
+        return int(math.log(drawn) * (1 / math.log1p(-chance)))
+
+
+def stream(seed, generation, slot, arm="", trial=0):
+    key = int.from_bytes(hashlib.sha256(f"{seed}/{trial}/{arm}".encode()).digest()[:8])
+    for index in generation, slot:
+        key = Rng((key + index * GAMMA) % WORD).bits()
+    return Rng(key)

@@ -1,0 +1,257 @@
+import itertools
+import random
+import re
+
+import pytest
+from aalpy.utils import load_automaton_from_file
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import evomata as em
+from strategies import build, machines, seeds
+
+WORDS = ["".join(word) for length in range(11) for word in itertools.product("01", repeat=length)]
+TOMITA = {
+    1: (lambda word: "0" not in word, 2),
+    2: (lambda word: bool(re.fullmatch("(10)*", word)), 3),
+    3: (lambda word: not re.search("(?<!1)1(11)*(?!1).*?(?<!0)0(00)*(?!0)", word), 5),
+    4: (lambda word: "000" not in word, 4),
+    5: (lambda word: word.count("0") % 2 == word.count("1") % 2 == 0, 4),
+    6: (lambda word: (word.count("0") - word.count("1")) % 3 == 0, 3),
+    7: (lambda word: bool(re.fullmatch("0*1*0*1*", word)), 5),
+}
+ROWS = [
+    ([], 1),
+    (["up"], 0),
+    (["up", "down"], 1),
+    (["down", "down", "up"], 0),
+    (["up"], 0),
+    (["down"], 1),
+]
+
+
+def classify(machine, word):
+    return [machine.initial_output, *machine.run(word)][-1]
+
+
+def random_mealy(rng, states, inputs, outputs):
+    rows = [
+        {str(i): [rng.choice(outputs), rng.randrange(states)] for i in inputs}
+        for _ in range(states)
+    ]
+    document = {"inputs": inputs, "outputs": outputs, "modules": [{"start": 0, "states": rows}]}
+    return em.Machine.from_dict({"format": "evomata.machine", "version": 1} | document)
+
+
+words = st.lists(st.sampled_from("ab"), max_size=6)
+
+
+@given(machines("ab", [0, 1, 2]), st.lists(st.tuples(words, st.integers(0, 2))))
+def test_scores_agree_with_the_reference(model, rows):
+    rows = [*rows, (["a", "b"], 0)]
+    machine, wrong = (
+        build(model),
+        [n for n, (word, label) in enumerate(rows) if classify(model, word) != label],
+    )
+    assert (em.Examples(rows).score(machine), em.Examples(rows).mistakes(machine)) == (
+        len(rows) - len(wrong),
+        wrong,
+    )
+    traces = [(word, [label] * len(word)) for word, label in rows]
+    assert em.Examples.traces(traces).score(machine) == sum(
+        model.run(word).count(label) for word, label in rows
+    )
+
+
+@given(
+    st.lists(st.tuples(words, st.integers(0, 2)), max_size=30),
+    st.sampled_from(["classify", "transduce", "predict"]),
+    st.sampled_from([em.ModularEP(parents=20), em.FreezingEP(population=20), em.Climb(states=3)]),
+    seeds,
+)
+def test_the_prefix_tree_scores_as_plain_runs_do(rows, purpose, method, seed):
+    rows = [*rows, (["a", "b"], 0)]
+    examples = {
+        "classify": em.Examples(rows),
+        "transduce": em.Examples.traces((word, [label] * len(word)) for word, label in rows),
+        "predict": em.Examples.sequence(symbol for word, _ in rows for symbol in word),
+    }[purpose]
+    result = em.evolve(examples, method, seed=seed, max_evaluations=120)
+    assert (result.score, result.best.purpose) == (examples.score(result.best), purpose)
+    if not isinstance(method, em.Climb):
+        search = em.Search(examples, method, seed=seed, max_evaluations=120)
+        while not search.done:
+            search.tell(examples.scores(search.ask()))
+        assert search.result.history == result.history
+
+
+@pytest.mark.parametrize("number", TOMITA)
+def test_every_tomita_language_is_learned_exactly(number, tmp_path):
+    accepts, states = TOMITA[number]
+    learned = em.learn(em.Examples((word, accepts(word)) for word in WORDS), seed=number)
+    assert (learned.accuracy, learned.pattern, learned.mislabelled) == (1, True, [])
+    (tmp_path / "dfa.dot").write_text(learned.best.to_dot())
+    dfa = load_automaton_from_file(tmp_path / "dfa.dot", "dfa")
+    assert dfa.size == states
+    for word in map("".join, itertools.product("01", repeat=13)):
+        assert classify(learned.best, word) == accepts(word)
+    assert [
+        dfa.execute_sequence(dfa.initial_state, list(map(int, w)))[-1] for w in WORDS[1:]
+    ] == list(map(accepts, WORDS[1:]))
+
+
+def test_wrong_labels_are_found_among_three_classes_on_any_threads():
+    flipped = sorted(random.Random(0).sample(range(len(WORDS)), 200))
+    rows = [
+        (word, "xyz"[(word.count("1") + (row in flipped)) % 3]) for row, word in enumerate(WORDS)
+    ]
+    learned = em.learn(em.Examples(rows), seed=1)
+    assert (learned.states, learned.mislabelled, learned.stopped) == (3, flipped, "settled")
+    assert (learned.held_out, learned.baseline < 0.45 < 0.8 < learned.accuracy < 0.97) == (
+        204,
+        True,
+    )
+    assert em.learn(em.Examples(rows), seed=1, threads=1) == learned
+
+
+@settings(max_examples=3)
+@given(seeds)
+def test_a_mealy_machine_with_ten_inputs_from_noisy_traces(seed):
+    rng, outputs = random.Random(seed), ["x", "y", "z"]
+    target = random_mealy(rng, 6, list(range(10)), outputs)
+    traces = [rng.choices(range(10), k=20) for _ in range(600)]
+    noisy = [
+        (t, [rng.choice(outputs) if rng.random() < 0.1 else o for o in target.run(t)])
+        for t in traces
+    ]
+    assert em.learn(em.Examples.traces(noisy), seed=seed).best.distinguish(target) is None
+
+
+def test_a_long_sequence_is_predicted_through_noise():
+    rng = random.Random(0)
+    symbols = [rng.choice("ab") if rng.random() < 0.02 else symbol for symbol in "aabab" * 600]
+    learned = em.learn(em.Examples.sequence(symbols), seed=1, max_evaluations=20_000)
+    assert learned.accuracy > 0.9
+    assert learned.best.run("aabab" * 5)[-5:] == list("ababa")
+
+
+def test_random_labels_show_no_pattern():
+    rng = random.Random(0)
+    learned = em.learn(em.Examples((word, rng.randrange(2)) for word in WORDS[:500]), seed=1)
+    assert (learned.pattern, learned.states, learned.mislabelled) == (False, 1, [])
+    assert str(learned).startswith("No pattern")
+
+
+def test_copies_of_a_sequence_cannot_leak_into_the_held_out_set():
+    rng = random.Random(0)
+    rows = [(word, rng.randrange(2)) for word in rng.sample(WORDS, 100)] * 30
+    learned = em.learn(em.Examples(rows), seed=1, max_evaluations=30_000)
+    assert learned.held_out == 300
+    assert learned.accuracy < 0.95 < learned.training_accuracy
+
+
+def test_a_handful_of_examples_claims_no_accuracy():
+    learned = em.learn(em.Examples(ROWS), seed=1)
+    assert (learned.accuracy, learned.held_out) == (None, 0)
+
+
+FORMS = {
+    "train.txt": "7 2\n1 0\n0 1 up\n-1 1 up\n1 2 up down\n0 3 down down up\n0 1 up\n1 1 down\n",
+    "bare.txt": "1 0\n0 1 up \n1\t2\tup\tdown\n\n0 3 down down up\n0 1 up\n1 1 down",
+    "comma.csv": "sequence,label\n,1\nup,0\nup down,1\ndown down up,0\nup,0\nup,\ndown,1\n",
+    "swapped.csv": "ID;Label;Sequence\n1;1;\n2;0;up\n;;\n3;1,0;up, down\n"
+    "4;0;down, down, up\n5;0;up\n6;1;down\n",
+    "bare.csv": ',1\nup,0\n"up down",1\ndown down up,0\nup,0\ndown,1\n',
+    "wide.tsv": "class\ts1\ts2\ts3\n1\n0\tup\n1\tup\tdown\t\n0\tdown\tdown\tup\n0\tup\n1\tdown\n",
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+@pytest.mark.parametrize(
+    ("before", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("My examples, take two\n\n", "\n")]
+)
+def test_every_form_of_labelled_file_reads_the_same(write, name, before, newline):
+    path = write(name, (before + FORMS[name]).replace("\n", newline))
+    assert em.Examples.load(path).describe() == em.Examples(ROWS).describe()
+
+
+TRACES = em.Examples.traces([(["coin", "push"], ["ok", "tea"]), (["push"], ["no"])])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.txt", "+\n- 0 1\n? 1\n+ 1\n", em.Examples([([], "+"), ([0, 1], "-"), ([1], "+")])),
+        ("a.csv", "word,class\n007,a\n7,b\n", em.Examples([([0, 0, 7], "a"), ([7], "b")])),
+        ("a.dat", "2 2\n1 2 coin/ok push/tea\n-1 1 push/no\n", TRACES),
+        ("a.csv", "inputs,outputs\ncoin push,ok tea\npush,no\n", TRACES),
+        ("a.csv", "trace_id,input,output\n1,coin,ok\n2,push,no\n1,push,tea\n", TRACES),
+        ("a.txt", "abba\n", em.Examples.sequence("abba")),
+        ("a.txt", "10, 20, 10\n", em.Examples.sequence([10, 20, 10])),
+    ],
+)
+def test_the_other_kinds_of_file(write, name, text, expected):
+    assert em.Examples.load(write(name, text)).describe() == expected.describe()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.txt", "3 2\n1 1 a\n0 3 a b\n1 0\n", "line 3: the length says '3', but 2"),
+        ("a.txt", "5 2\n1 1 a\n0 1 b\n", "line 1 announces 5 sequences, but 2"),
+        ("a.txt", "1 2\n1 3 a/x b c/x\n", "line 2: 'b' is not input/output"),
+        ("a.txt", "+ a\n- b\n* a\n", "line 3"),
+        ("a.txt", "2 2\n-1 1 a\n-1 1 b\n", "no labelled examples"),
+        ("a.txt", "a\nb\na\n", "purpose 'predict'"),
+        ("a.csv", "a,b,1\nb,b,0\n", "which of the 3 columns"),
+        ("a.csv", "sequence,label\n1.01101E+11,1\n", "line 2: a spreadsheet has rounded"),
+        ("a.csv", "sequence,label\na,1\na,b,1\n", "line 3 has 3 cells"),
+        (
+            "a.csv",
+            "input,output\n" + "a b,x y\n" * 20 + "a b a,x y\n",
+            "line 22: 3 inputs have 2 outputs",
+        ),
+        ("a.csv", "input,output\na b,x y\na b a,x y\n", "line 3: 3 inputs have 2 outputs"),
+        ("a.txt", "\n", "empty"),
+    ],
+)
+def test_a_fault_gives_the_line(write, name, text, message):
+    with pytest.raises(em.InputError, match=message):
+        em.Examples.load(write(name, text))
+
+
+def test_learn_and_predict_on_the_command_line(cli, write):
+    rows = (f"{word.count('1') % 2} {len(word)} {' '.join(word)}" for word in WORDS[:255])
+    write("train.txt", "255 2\n" + "\n".join(rows).replace("1 1 1\n", "0 1 1\n", 1))
+    learned = cli.json("learn", "train.txt", "--seed", 1, "--out", "odd.json")
+    assert (learned["states"], learned["accuracy"], learned["mislabelled_lines"]) == (2, 1, [4])
+    for name, text in [
+        ("a.txt", "3 2\n-1 0\n-1 1 1\n0 3 1 0 1\n"),
+        ("b.csv", "id,sequence\n1,\n2,1\n3,101\n"),
+    ]:
+        assert cli("predict", "odd.json", write(name, text)) == "0\n1\n0\n"
+    assert cli("predict", "odd.json", write("c.txt", "1\n11\n10\n")) == "1\n0\n1\n"
+    assert "line 2: the machine has never seen this symbol: unknown input '2'" in cli(
+        "predict", "odd.json", write("d.txt", "1 0\n1 2 1\n"), status=2
+    )
+
+
+def test_predict_follows_the_machines_purpose(cli, write):
+    cli(
+        "learn",
+        write("log.csv", "input,output\n" + "a b a,x y x\nb b,y y\n"),
+        "--out",
+        "traces.json",
+    )
+    assert cli("predict", "traces.json", write("new.txt", "b a\na\n")) == "y x\nx\n"
+    cli("learn", write("long.txt", "up\ndown\n" * 50), "--purpose", "predict", "--out", "next.json")
+    assert cli("predict", "next.json", write("new.txt", "up down up")) == "down\nup\ndown\n"
+
+
+def test_a_study_of_examples_runs_from_a_file(cli, write):
+    write("train.txt", FORMS["train.txt"])
+    write(
+        "s.toml",
+        'trials = 2\n[task]\nkind = "examples"\nfile = "train.txt"\n[arms.a]\nmethod = "climb"',
+    )
+    assert cli.json("run", "s.toml")["arms"]["a"]["solved"] == 2

@@ -1,0 +1,145 @@
+"""What every method must do, on every kind of task that it takes."""
+
+import _thread
+import pickle
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import evomata as em
+from evomata.loop import Budget, Run, advance
+
+WORD = [0, 1, 1, 0, 1, 0, 0, 0, 1, 1, 1, 1, 0, 1, 0, 0, 1] * 2
+WANTED = np.random.default_rng(0).integers(0, 2, len(WORD))
+
+
+def matches(machine):
+    return sum(machine.run(WORD) == WANTED)
+
+
+def noise_examples():
+    rng = np.random.default_rng(0)
+    return em.Examples([(rng.integers(0, 2, 9).tolist(), int(rng.integers(2))) for _ in range(200)])
+
+
+MACHINE_METHODS = em.ModularEP(parents=200), em.FreezingEP(), em.Climb(states=4)
+MACHINE_TASKS = {
+    "ant": lambda: em.Ant(steps=150),
+    "examples": noise_examples,
+    "own": lambda: em.Task([0, 1], [0, 1], matches),
+}
+PAIRS = {
+    f"{method.name}-{name}": (make, method)
+    for method in MACHINE_METHODS
+    for name, make in MACHINE_TASKS.items()
+}
+PAIRS |= {f"{m.name}-table": (lambda: em.TruthTable.parity(12), m) for m in (em.GEP(), em.Climb())}
+
+
+@pytest.fixture(params=PAIRS)
+def pair(request):
+    make, method = PAIRS[request.param]
+    return make(), method
+
+
+def test_the_result_is_true_repeatable_and_within_its_budget(pair):
+    task, method = pair
+    result = em.evolve(task, method, seed=3, max_evaluations=3_000, threads=1)
+    assert result.score == task.score(result.best) == result.history[-1].best
+    assert 2_500 < result.evaluations <= 3_000
+    assert 0 < result.simulated <= result.evaluations == result.history[-1].evaluations
+    assert (result.stopped, result.solved) == ("evaluations", False)
+    assert [row.best for row in result.history] == sorted(row.best for row in result.history)
+    assert pickle.loads(pickle.dumps(result)) == result
+    for threads in 2, 5:
+        assert em.evolve(task, method, seed=3, max_evaluations=3_000, threads=threads) == result
+    assert em.evolve(task, method, seed=4, max_evaluations=3_000).best != result.best
+
+
+def test_a_timed_run_is_repeated_by_its_count_of_evaluations(pair):
+    timed = em.evolve(*pair, max_seconds=0.02)
+    again = em.evolve(*pair, seed=timed.seed, max_evaluations=timed.evaluations)
+    assert (again.best, again.history) == (timed.best, timed.history)
+
+
+def test_a_run_goes_on_from_any_checkpoint_as_if_unbroken(pair):
+    arguments = *pair, Budget(max_evaluations=1_500), 5
+    run, checkpoints = Run(*arguments), []
+    while not run.stopped:
+        checkpoints.append(run.checkpoint())
+        advance([run])
+    for checkpoint in checkpoints[:: max(1, len(checkpoints) // 4)]:
+        resumed = Run(*arguments)
+        resumed.resume(checkpoint)
+        while not resumed.stopped:
+            advance([resumed])
+        assert resumed.result() == run.result()
+
+
+def test_results_never_change_without_a_new_algorithms_version():
+    """These pin version 1 on every processor. If they must change, raise ALGORITHMS_VERSION."""
+    ant, table = em.Ant(), em.TruthTable.multiplexer(6)
+    runs = [
+        (ant, em.ModularEP()),
+        (ant, em.FreezingEP()),
+        (ant, em.Climb()),
+        (table, em.GEP()),
+        (table, em.Climb()),
+    ]
+    results = [em.evolve(*run, seed=0, max_evaluations=50_000) for run in runs]
+    assert [(r.score, r.history[-2].evaluations, r.simulated) for r in results] == PINNED
+
+
+PINNED = []
+
+
+def test_a_long_climb_is_the_same_on_any_threads():
+    runs = [
+        em.evolve(em.Ant(steps=170), em.Climb(states=4), seed=1, max_evaluations=300_000, threads=n)
+        for n in (1, 3)
+    ]
+    assert runs[0] == runs[1]
+
+
+def test_calls_from_several_threads_are_safe():
+    ant = em.Ant(steps=150)
+
+    def search(seed):
+        return em.evolve(ant, em.ModularEP(generations=10), seed=seed)
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(search, range(12))) == list(map(search, range(12)))
+
+
+def test_ctrl_c_keeps_the_best_so_far():
+    ant = em.Ant(steps=100)
+
+    def press(_):
+        threading.Thread(target=_thread.interrupt_main).start()
+        time.sleep(0.05)
+
+    with pytest.warns(RuntimeWarning, match="interrupted"):
+        result = em.evolve(ant, seed=1, progress=press)
+    assert (result.stopped, result.score) == ("unfinished", ant.score(result.best))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        ((em.Ant(), em.GEP()), {}, "GEP cannot work on"),
+        ((em.TruthTable.parity(2), em.ModularEP()), {}, "ModularEP cannot work on"),
+        ((em.TruthTable.parity(2), em.Climb(states=3)), {}, "no meaning"),
+        ((em.Ant(), em.ModularEP), {}, "expected a method"),
+        (("john-muir",), {}, "expected a task"),
+        ((em.Ant(), em.ModularEP()), {"max_evaluations": 10}, "takes 500"),
+        ((em.Ant(),), {"seed": -1}, "seed"),
+        ((em.Ant(),), {"threads": 0}, "threads"),
+        ((em.Ant(),), {"max_seconds": float("nan")}, "max_seconds"),
+    ],
+)
+def test_a_bad_call_is_explained(arguments, options, message):
+    with pytest.raises(em.InputError, match=message):
+        em.evolve(*arguments, **options)

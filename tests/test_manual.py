@@ -1,0 +1,70 @@
+"""The programs in examples/, and every Python and shell snippet in the README and docs/."""
+
+import itertools
+import json
+import os
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import evomata as em
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def example(name):
+    return runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
+
+
+def test_the_lock_opens_on_its_combination_alone():
+    lock = example("combination_lock")["main"]()
+    for keys in itertools.product([1, 2, 3], repeat=6):
+        assert (lock.run(keys)[-1] == "open") == (keys[-3:] == (1, 2, 1))
+
+
+def test_the_maze_runner_remembers_the_sign():
+    assert example("t_maze")["main"]() == 200
+
+
+def test_the_dilemma_scores_as_the_rules_say_and_the_classics_are_beaten():
+    dilemma = example("prisoners_dilemma")
+    pair = em.Population(dilemma["CLASSICS"][name] for name in ("defector", "tit for tat"))
+    assert dilemma["play"](pair, pair).tolist() == [[200, 204], [199, 600]]
+    evolved, best_classic = dilemma["main"]()
+    assert evolved > best_classic
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_snippets_run_in_order_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
+    """Blocks marked `sh` are run. Those marked `console` set up or take long, and are not."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    text, names = page.read_text(encoding="utf-8"), {}
+    for language, code in re.findall(r"^```(\w*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+        elif language == "sh":
+            subprocess.run(["sh", "-e", "-c", code], check=True)
+        elif language == "json":
+            (em.Network if "evomata.network" in code else em.Machine).from_dict(json.loads(code))
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / target).exists()
+
+
+def test_the_reference_covers_every_public_name_and_command(cli):
+    reference = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^  (\w+)  ", cli("--help").partition("Commands:")[2], re.MULTILINE)
+    assert len(commands) == 8
+    for name in em.__all__:
+        assert getattr(em, name)
+        assert f"`{name}" in reference
+    for command in commands:
+        assert f"`evomata {command}" in reference
+        for option in set(re.findall(r"--[a-z-]+", cli(command, "--help"))) - {"--help"}:
+            assert option.replace("--no-", "--") in reference.replace("--no-", "--")

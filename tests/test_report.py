@@ -1,0 +1,82 @@
+import json
+import os
+import shutil
+
+import matplotlib
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import evomata as em
+
+matplotlib.use("agg")
+
+HOSTILE = "_</script><img src=x>$\\frac{$"
+
+
+@pytest.fixture
+def page():
+    if not (browser := shutil.which("chromium")):
+        assert not os.environ.get("EVOMATA_REQUIRE_BROWSER"), "chromium is required"
+        pytest.skip("the report was not tested in a browser, as chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=browser).new_page()
+
+
+def test_the_page_works_in_a_browser(page, cli, tmp_path):
+    printed = cli("run", "modular-ant", "--trials", 3, "--seed", 1)
+    em.study(
+        em.Ant(),
+        {HOSTILE: em.Climb(), "b": em.Climb(states=6)},
+        trials=2,
+        seed=1,
+        out=tmp_path / "hostile",
+    )
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto((tmp_path / "runs/modular-ant/report.html").as_uri())
+
+    assert page.inner_text("#verdict") in printed
+    assert "48 of 50" in page.inner_text("body")
+    assert page.locator("figure svg").count() == 6
+    champion = page.locator(".champion").first
+    status, picture = champion.locator("output"), champion.locator("canvas").screenshot()
+    expect(status).to_contain_text("Step 0: 1 of 89")
+    expect(champion.locator(".node.active")).to_have_count(1)
+    champion.get_by_role("button").click()
+    expect(status).not_to_contain_text("Step 0:")
+    champion.get_by_role("slider").press("End")
+    expect(status).to_contain_text("89 of 89")
+    expect(champion.get_by_role("button")).to_have_text("Play")
+    assert champion.locator("canvas").screenshot() != picture
+
+    page.goto((tmp_path / "hostile/report.html").as_uri())
+    assert HOSTILE in page.locator("figure").first.text_content()
+    assert HOSTILE in page.locator(".champion h2").first.inner_text()
+    assert page.locator("img").count() == 0
+    assert (errors, [url for url in requests if not url.endswith("report.html")]) == ([], [])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("task", "method", "trials"),
+    [
+        (em.Ant(["santa-fe", "los-altos"], 20), em.FreezingEP(generations=0), 1),
+        (em.Task("a", "x", lambda _: -1), em.ModularEP(parents=2, generations=2), 3),
+        (em.TruthTable.from_bits("01"), em.GEP(), 3),
+    ],
+    ids=["one trial and no successes", "no variance", "networks, solved at once"],
+)
+def test_degenerate_studies_give_a_sensible_report(tmp_path, task, method, trials):
+    study = em.study(task, {"a": method, "b": method}, trials=trials, seed=1, out=tmp_path)
+    assert study.verdict in (tmp_path / "report.html").read_text()
+    numbers = json.loads((tmp_path / "statistics.json").read_text(), parse_constant=pytest.fail)
+    assert numbers["comparisons"][0]["success_p"] == pytest.approx(1)
+    em.write_report(em.Study.load(tmp_path), tmp_path / "again.html")
+    assert study.verdict in (tmp_path / "again.html").read_text()
+
+
+def test_the_plots_are_matplotlib_functions():
+    study = em.study(em.Ant(), {"a": em.ModularEP(generations=5)}, trials=2, seed=1)
+    (line,) = em.plots.mean_best(study).get_lines()
+    assert line.get_ydata().tolist() == study.arms["a"].mean_best.tolist()

@@ -1,0 +1,88 @@
+"""Timing, tables, the command line and the plain C baseline."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import evomata
+
+HERE = Path(__file__).resolve().parent
+EVOMATA = Path(sys.executable).with_name("evomata")
+
+
+class Ran(NamedTuple):
+    output: str
+    seconds: float
+    megabytes: float
+
+
+@contextlib.contextmanager
+def scratch_folder():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        yield
+
+
+def timed(work, repeats=1):
+    """The work's result, and its least time."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - began)
+    return result, min(times)
+
+
+def process(*command):
+    """Runs a program, and measures its whole time and its peak memory."""
+    began = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as child:
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return Ran(output, time.perf_counter() - began, usage.ru_maxrss / 1024)
+
+
+def run_study(source, *options):
+    """`evomata run` into a fresh folder. Returns its evaluations too."""
+    with tempfile.TemporaryDirectory(dir=".") as out:
+        ran = process(EVOMATA, "run", source, "--json", "--no-report", "--out", out, *options)
+    return sum(arm["evaluations"] for arm in json.loads(ran.output)["arms"].values()), ran
+
+
+def plain_c(arm, trials, seed=1):
+    if not Path("plain").exists():
+        subprocess.run(["cc", "-O3", "-march=native", HERE / "plain.c", "-o", "plain"], check=True)
+    trail = Path(evomata.__file__).with_name("trails") / "john-muir.txt"
+    return json.loads(process("./plain", trail, arm, trials, seed).output)
+
+
+def baseline():
+    """The plain C program's evaluations a second, on one thread."""
+    runs = [plain_c(arm, 15) for arm in ("modular", "flat")]
+    rate = sum(run["evaluations"] for run in runs) / sum(run["seconds"] for run in runs)
+    print(f"\nPlain C baseline: {rate:,.0f} evaluations a second")
+    return rate
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def duration(seconds):
+    for unit, size in ("s", 1), ("ms", 1e-3), ("µs", 1e-6):
+        if seconds >= size:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds * 1e9:.3g} ns"

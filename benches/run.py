@@ -1,0 +1,41 @@
+"""Runs the benchmarks and prints their tables: all of them, or the ones named.
+
+python benches/run.py [NAME...]
+"""
+
+import platform
+import sys
+import time
+
+import evomata as em
+import features
+import harness
+import learning
+import peers
+import records
+import replication
+import studies
+
+BENCHMARKS = {
+    "studies": studies.speed,
+    "costs": studies.costs,
+    "features": features.run,
+    "peers": peers.run,
+    "replication": replication.run,
+    "climb": records.climb,
+    "networks": records.networks,
+    "smallest": records.smallest,
+    "learning": learning.run,
+}
+
+if __name__ == "__main__":
+    names = sys.argv[1:] or list(BENCHMARKS)
+    if strangers := set(names) - BENCHMARKS.keys():
+        sys.exit(f"unknown benchmark {min(strangers)!r}; choose from {', '.join(BENCHMARKS)}")
+    print(f"Evomata {em.__version__}, Python {platform.python_version()}, {platform.machine()}")
+    for name in names:
+        began = time.perf_counter()
+        print(f"\n## {name}")
+        with harness.scratch_folder():
+            BENCHMARKS[name]()
+        print(f"\n({time.perf_counter() - began:.0f} s)")

@@ -3,6 +3,7 @@
 python benches/run.py [NAME...]
 """
 
+import importlib
 import platform
 import sys
 import time
@@ -11,7 +12,6 @@ import evomata as em
 import features
 import harness
 import learning
-import peers
 import records
 import replication
 import studies
@@ -20,7 +20,7 @@ BENCHMARKS = {
     "studies": studies.speed,
     "costs": studies.costs,
     "features": features.run,
-    "peers": peers.run,
+    "peers": lambda: importlib.import_module("peers").run(),
     "replication": replication.run,
     "climb": records.climb,
     "networks": records.networks,

@@ -10,6 +10,7 @@ pub mod exact;
 pub mod examples;
 pub mod machine;
 pub mod network;
+mod processor;
 pub mod random;
 pub mod search;
 pub mod variation;

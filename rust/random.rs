@@ -8,7 +8,7 @@ use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-/// The most values that [`Rng::distinct`] draws at once.
+/// The most values that [`Distinct`] draws.
 pub const MAX_DISTINCT: usize = 64;
 
 /// Names a stream. A trial's key has a child for each generation, and that one for each slot.
@@ -78,17 +78,6 @@ impl Rng {
         std::hint::select_unpredictable(drawn == current, last, drawn)
     }
 
-    /// A uniform subset of `0..n` with `count` members, or all `n`, by Floyd's algorithm.
-    #[inline]
-    pub fn distinct(&mut self, n: usize, count: usize) -> ArrayVec<u32, MAX_DISTINCT> {
-        let mut chosen = ArrayVec::new();
-        for top in n.saturating_sub(count)..n {
-            let drawn = self.below(top + 1) as u32;
-            chosen.push(if chosen.contains(&drawn) { top as u32 } else { drawn });
-        }
-        chosen
-    }
-
     /// Standard normal, by Marsaglia's polar method.
     pub fn normal(&mut self) -> f64 {
         loop {
@@ -98,6 +87,36 @@ impl Rng {
                 return x * (-2.0 * libm::log(square) / square).sqrt();
             }
         }
+    }
+}
+
+/// Draws a uniform subset of `0..n`, member by member, by Floyd's algorithm.
+pub struct Distinct {
+    tops: std::ops::Range<usize>,
+    chosen: ArrayVec<usize, MAX_DISTINCT>,
+    /// The members modulo 64, which spare nearly every search of the list.
+    residues: u64,
+}
+
+impl Distinct {
+    /// The subset has `count` members, or all `n` if that is fewer.
+    #[inline(always)]
+    pub fn new(n: usize, count: usize) -> Self {
+        Distinct { tops: n.saturating_sub(count)..n, chosen: ArrayVec::new(), residues: 0 }
+    }
+
+    #[inline(always)]
+    pub fn draw(&mut self, rng: &mut Rng) -> Option<usize> {
+        let top = self.tops.next()?;
+        let drawn = rng.below(top + 1);
+        let mut taken = self.residues >> (drawn % 64) & 1 == 1;
+        if top >= 64 && taken {
+            taken = self.chosen.contains(&drawn);
+        }
+        let fresh = std::hint::select_unpredictable(taken, top, drawn);
+        self.chosen.push(fresh);
+        self.residues |= 1 << (fresh % 64);
+        Some(fresh)
     }
 }
 
@@ -113,9 +132,19 @@ impl Sieve {
         Sieve { scale: if chance > 0.0 { 1.0 / libm::log1p(-chance) } else { f64::NEG_INFINITY } }
     }
 
+    /// Calls `visit` for each of `count` items that is picked.
+    #[inline]
+    pub fn sift(self, count: usize, rng: &mut Rng, mut visit: impl FnMut(usize, &mut Rng)) {
+        let mut at = self.gap(rng);
+        while at < count {
+            visit(at, rng);
+            at += 1 + self.gap(rng);
+        }
+    }
+
     /// How many items to pass over before the next that is picked.
     #[inline]
-    pub fn gap(self, rng: &mut Rng) -> usize {
+    fn gap(self, rng: &mut Rng) -> usize {
         let above_zero_below_one = ((rng.bits() >> 12) as f64 + 0.5) / (1u64 << 52) as f64;
         (libm::log(above_zero_below_one) * self.scale) as u32 as usize
     }

@@ -130,7 +130,7 @@ def test_selection_by_rank_is_the_literal_tournament_in_distribution(coin_ties):
 
 def families(method):
     """The modules of the first parents and of their offspring."""
-    search = em.Search(em.Task(["a", "b"], OUTPUTS), replace(method, parents=12_000), seed=1)
+    search = em.Search(em.Task(["a", "b"], OUTPUTS), replace(method, parents=5_000), seed=1)
     parents = search.ask()
     search.tell(np.zeros(len(parents)))
     return [

@@ -1,7 +1,10 @@
 """What every method must do, on every kind of task that it takes."""
 
 import _thread
+import os
 import pickle
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +15,7 @@ import pytest
 import evomata as em
 from evomata.loop import Budget, Run, advance
 
+NUMPY_EXTENSIONS = np.show_config("dicts")["SIMD Extensions"].get("found", [])
 WORD = [0, 1, 1, 0, 1, 0, 0, 0, 1, 1, 1, 1, 0, 1, 0, 0, 1] * 2
 WANTED = np.random.default_rng(0).integers(0, 2, len(WORD))
 
@@ -90,10 +94,30 @@ def test_results_never_change_without_a_new_algorithms_version():
         (table, em.Climb()),
     ]
     results = [em.evolve(*run, seed=0, max_evaluations=50_000) for run in runs]
-    assert [(r.score, r.history[-2].evaluations, r.simulated) for r in results] == PINNED
+    assert [(r.score, r.history[-2].evaluations, r.simulated) for r in results] == [
+        (89.0, 15000, 9269),
+        (89.0, 2400, 4138),
+        (89.0, 1895, 6253),
+        (52.0, 3400, 49001),
+        (64.0, 5045, 6649),
+    ]
 
 
-PINNED = []
+def test_results_are_the_same_without_vector_instructions():
+    code = """
+import evomata as em
+words = [f"{number:b}" for number in range(3_000)]
+examples = em.Examples((word, (int(word) % 7 + (len(word) > 11)) % 2) for word in words)
+for task in em.Ant(), examples, em.TruthTable.parity(9):
+    result = em.evolve(task, seed=1, max_evaluations=3_000)
+    print(result.best, result.history)
+print(em.evolve(em.Ant(time_bonus=0.1), em.ModularEP(), seed=1).history)
+"""
+    command = [sys.executable, "-c", code]
+    plain = {"EVOMATA_PORTABLE": "1", "NPY_DISABLE_CPU_FEATURES": " ".join(NUMPY_EXTENSIONS)}
+    assert subprocess.check_output(command) == subprocess.check_output(
+        command, env=os.environ | plain
+    )
 
 
 def test_a_long_climb_is_the_same_on_any_threads():

@@ -138,8 +138,7 @@ class Runner:
 @final
 class Episodes:
     def __new__(cls, machines: Sequence[Machine], episodes: int) -> Self: ...
-    def step(self, symbols: NDArray[np.int64]) -> None:
-        """Replaces the inputs with the outputs."""
+    def step(self, inputs: NDArray[np.int64]) -> NDArray[np.int64]: ...
     def reset(self, chosen: NDArray[np.bool_]) -> None: ...
 
 @final

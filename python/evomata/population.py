@@ -62,8 +62,7 @@ class Episodes:
             if (strangers := symbols[self._inputs[numbers] != symbols]).size:
                 raise unknown("input", strangers[0].item(), self._inputs.tolist())
             symbols = numbers
-        self._core.step(symbols)
-        return self._spelled(symbols)
+        return self._spelled(self._core.step(symbols))
 
     def reset(self, where: ArrayLike = True) -> None:
         """Send episodes back to their machine's start: all of them, or those marked True."""
@@ -71,6 +70,8 @@ class Episodes:
 
     def _spread(self, values: ArrayLike, dtype: type, name: str) -> NDArray[Any]:
         values = np.asarray(values)
+        if values.shape == self.shape and values.dtype == dtype and values.flags.aligned:
+            return values
         # One axis alone could mean the machines or the episodes.
         fits = values.ndim == 0 or (
             values.ndim == 2

@@ -52,6 +52,8 @@ struct Route {
     returns: u32,
 }
 
+const FLAT: Route = Route { base: 0, scale: ROW_WORDS as u32, returns: 0 };
+
 pub struct Compiler {
     /// By input and output.
     effects: [[Rule; 4]; 2],
@@ -75,16 +77,31 @@ impl Compiler {
     /// Writes a machine's rules and returns its first row.
     #[inline]
     pub fn compile(&mut self, machine: &Machine, table: &mut Table) -> u64 {
+        match machine.modules.len() {
+            1 => self.write::<false>(machine, table),
+            _ => self.write::<true>(machine, table),
+        }
+        row(&machine.modules[0], machine.modules[0].start)
+    }
+
+    #[inline(never)]
+    fn write<const MODULAR: bool>(&mut self, machine: &Machine, table: &mut Table) {
         assert!(machine.inputs == 2 && machine.links.len() <= 2 * MAX_SEARCHED_STATES);
         for (own, module) in machine.modules.iter().enumerate() {
-            self.plan_routes(&machine.modules, own);
+            if MODULAR {
+                self.plan_routes(&machine.modules, own);
+            }
             let states = machine.links_of(own).as_chunks::<2>().0;
             let mut here = row(module, 0);
             for (rules, links) in table[module.first_row.into()..].iter_mut().zip(states) {
                 for input in [EMPTY, FOOD] {
                     let link = &links[input];
                     let effect = &self.effects[input][usize::from(link.output) % 4];
-                    let route = &self.routes[usize::from(link.control) % MAX_MODULES];
+                    let route = if MODULAR {
+                        &self.routes[usize::from(link.control) % MAX_MODULES]
+                    } else {
+                        &FLAT
+                    };
                     let there = route.base + u64::from(route.scale * u32::from(link.next));
                     let add = effect.add.wrapping_add(there).wrapping_sub(here);
                     rules[input] = Rule { add, returns: route.returns.into(), ..*effect };
@@ -92,7 +109,6 @@ impl Compiler {
                 here += ROW_WORDS;
             }
         }
-        row(&machine.modules[0], machine.modules[0].start)
     }
 
     /// The resume row is 0 while main is in control. Main adds it on leaving, and a return moves

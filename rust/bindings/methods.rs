@@ -93,26 +93,8 @@ type Contests<'py> = (Vec<Py<PyTrial>>, Bound<'py, PyArray2<f64>>, Bound<'py, Py
 
 #[pyfunction]
 pub fn contests(py: Python, trials: Vec<Py<PyTrial>>, rounds: usize) -> PyResult<Contests> {
-    let (mut waiting, mut scores, mut draws, mut slots) = (Vec::new(), Vec::new(), Vec::new(), 0);
-    let most = trials.len();
-    for trial in trials {
-        let awaits = with_population(&trial, |trial| {
-            if !trial.engine.awaits_selection() {
-                return Ok(false);
-            }
-            let own = trial.engine.scores();
-            ensure!(waiting.is_empty() || own.len() == slots, "the pools differ in size");
-            slots = own.len();
-            ensure!(slots.saturating_mul(rounds) <= MAX_DRAWS, "too many draws for selection");
-            scores.reserve((most - waiting.len()) * slots);
-            scores.extend(own);
-            let mut rng = Population::selection_rng(trial.key.child(trial.progress.generations));
-            draws.reserve((most - waiting.len()) * slots / 2 * rounds);
-            draws.extend((0..slots / 2 * rounds).map(|_| rng.bits()));
-            Ok(true)
-        })?;
-        waiting.extend(awaits.then_some(trial));
-    }
+    let (waiting, slots, scores, draws) = py.detach(|| gather(&trials, rounds))?;
+    let waiting: Vec<_> = waiting.into_iter().map(|index| trials[index].clone_ref(py)).collect();
     let count = waiting.len();
     let scores = Array2::from_shape_vec((count, slots), scores).expect("a row for each trial");
     let draws = Array2::from_shape_vec((count, slots / 2 * rounds), draws).expect("likewise");
@@ -127,4 +109,30 @@ pub fn keep(trials: Vec<Py<PyTrial>>, survives: PyReadonlyArray2<bool>) -> PyRes
         with_population(trial, |trial| trial.engine.keep(&row.to_vec()))?;
     }
     Ok(())
+}
+
+/// The positions of the trials that await selection, their pools' size, their scores and draws.
+type Gathered = (Vec<usize>, usize, Vec<f64>, Vec<u64>);
+
+fn gather(trials: &[Py<PyTrial>], rounds: usize) -> Result<Gathered> {
+    let (mut waiting, mut slots, mut scores, mut draws) = Gathered::default();
+    for (index, trial) in trials.iter().enumerate() {
+        with_population(trial, |trial| {
+            if !trial.engine.awaits_selection() {
+                return Ok(());
+            }
+            let own = trial.engine.scores();
+            ensure!(waiting.is_empty() || own.len() == slots, "the pools differ in size");
+            slots = own.len();
+            ensure!(slots.saturating_mul(rounds) <= MAX_DRAWS, "too many draws for selection");
+            scores.reserve((trials.len() - index) * slots);
+            scores.extend(own);
+            let mut rng = Population::selection_rng(trial.key.child(trial.progress.generations));
+            draws.reserve((trials.len() - index) * slots / 2 * rounds);
+            draws.extend((0..slots / 2 * rounds).map(|_| rng.bits()));
+            waiting.push(index);
+            Ok(())
+        })?;
+    }
+    Ok((waiting, slots, scores, draws))
 }

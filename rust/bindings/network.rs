@@ -6,13 +6,11 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::network::table::{Rows, Table};
-use crate::network::{Circuit, Layout, Network};
+use crate::network::{Layout, Network, Neuron};
 use crate::search::Judge;
 
 /// Inputs, head length, largest arity, genes, and whether there are thresholds.
 type LayoutParts = (usize, usize, usize, usize, bool);
-/// A neuron's sources, weights and threshold.
-type NeuronParts = (Vec<u16>, Vec<i16>, i16);
 
 #[pyclass(frozen, name = "Network", module = "evomata._core")]
 pub struct PyNetwork(pub Network);
@@ -33,18 +31,8 @@ impl PyNetwork {
         ((inputs, head, arity, genes, thresholds), self.0.symbols(), self.0.values().to_vec())
     }
 
-    fn circuits(&self) -> Vec<(Vec<NeuronParts>, u16)> {
-        let mut circuit = Circuit::default();
-        let circuits = (0..self.0.layout().genes).map(|gene| {
-            self.0.express(gene, &mut circuit);
-            let neurons = circuit.neurons.iter().map(|neuron| {
-                let (sources, weights) =
-                    (&neuron.sources[..neuron.arity], &neuron.weights[..neuron.arity]);
-                (sources.to_vec(), weights.to_vec(), neuron.threshold)
-            });
-            (neurons.collect(), circuit.output)
-        });
-        circuits.collect()
+    fn circuits(&self) -> Vec<(Vec<Neuron>, usize)> {
+        self.0.circuits()
     }
 
     fn predict<'py>(

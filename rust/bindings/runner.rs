@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use numpy::{PyReadonlyArray2, PyReadwriteArray2};
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 
@@ -81,8 +82,13 @@ impl PyEpisodes {
         Ok(PyEpisodes(Mutex::new(Episodes::new(&machines, episodes)?)))
     }
 
-    fn step(&self, mut symbols: PyReadwriteArray2<i64>) -> PyResult<()> {
-        Ok(self.0.lock().unwrap_or_else(PoisonError::into_inner).step(symbols.as_slice_mut()?)?)
+    fn step<'py>(&self, inputs: PyReadonlyArray2<'py, i64>) -> PyResult<Bound<'py, PyArray2<i64>>> {
+        let given = inputs.as_array();
+        let mut symbols = Array2::zeros(given.dim());
+        symbols.assign(&given);
+        let in_order = symbols.as_slice_mut().expect("the layout is standard");
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).step(in_order)?;
+        Ok(symbols.into_pyarray(inputs.py()))
     }
 
     fn reset(&self, chosen: PyReadonlyArray2<bool>) {

@@ -65,6 +65,7 @@ impl Guide {
     ///
     /// `reached` is the tree's run under `next`. `weights` says how well a label fits a state, by
     /// column, label and state.
+    #[inline(always)]
     pub fn survey<'s>(
         &self,
         next: &[u16],

@@ -13,6 +13,7 @@ use super::guess::{Change, Guess};
 use super::likelihood::Code;
 use super::{Examples, guide};
 use crate::error::{Result, ensure};
+use crate::processor::at_its_best;
 use crate::random::Rng;
 use crate::search::climb::{Attempt, Terrain};
 use crate::search::{Candidate, Judge, Member};
@@ -101,6 +102,7 @@ impl Learner {
     }
 
     /// Finds the most promising changes. `scratch` must be as `fit` left it.
+    #[inline(always)]
     fn suggest(&self, guess: &mut Guess, scratch: &mut Scratch) {
         let Examples { tree, guide } = &*self.examples;
         let (states, cells) = (self.settings.states, tree.columns() * tree.outputs);
@@ -176,7 +178,10 @@ impl Judge<Guess> for Learner {
                 let (before, guess) = (member.candidate.merit, &mut member.candidate);
                 let right = self.fit(guess, scratch);
                 if guess.merit > before {
-                    self.suggest(guess, scratch);
+                    at_its_best(
+                        #[inline(always)]
+                        || self.suggest(guess, scratch),
+                    );
                 }
                 let merit = guess.merit;
                 member.set_score(if self.settings.aim == Aim::Labels {

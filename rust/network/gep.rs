@@ -85,25 +85,16 @@ impl Gep {
     fn mutate(&mut self, rng: &mut Rng) {
         let (symbols, values) =
             (Sieve::new(self.settings.mutation), Sieve::new(self.settings.weight_mutation));
-        let mut gap = symbols.gap(rng);
-        for member in &mut self.members[1..] {
-            for gene in member.candidate.symbols.chunks_mut(self.genetics.layout.gene_length()) {
-                while gap < gene.len() {
-                    gene[gap] = self.genetics.draw_symbol(gap, rng);
-                    gap += 1 + symbols.gap(rng);
-                }
-                gap -= gene.len();
-            }
-        }
-        let mut gap = values.gap(rng);
-        for member in &mut self.members[1..] {
-            let own = &mut member.candidate.values;
-            while gap < own.len() {
-                own[gap] = draw_value(rng);
-                gap += 1 + values.gap(rng);
-            }
-            gap -= own.len();
-        }
+        let (layout, members) = (self.genetics.layout, &mut self.members[1..]);
+        let (gene, length) = (layout.gene_length(), layout.gene_length() * layout.genes);
+        symbols.sift(members.len() * length, rng, |at, rng| {
+            members[at / length].candidate.symbols[at % length] =
+                self.genetics.draw_symbol(at % gene, rng);
+        });
+        let count = layout.gene_values() * layout.genes;
+        values.sift(members.len() * count, rng, |at, rng| {
+            members[at / count].candidate.values[at % count] = draw_value(rng);
+        });
     }
 
     fn transpose_and_recombine(&mut self, rng: &mut Rng) {

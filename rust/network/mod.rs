@@ -3,6 +3,7 @@
 //! A gene is a head of neurons and inputs, a tail of inputs, a domain of digits that pick its
 //! weights and, optionally, one that picks its thresholds. A network ORs its genes.
 
+mod expression;
 pub mod genetics;
 pub mod gep;
 pub mod table;
@@ -11,6 +12,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::expression::Neuron;
 use crate::error::{Invalid, Result, ensure};
 use crate::search::Candidate;
 
@@ -137,27 +139,6 @@ impl Clone for Network {
     }
 }
 
-/// An expressed neuron. A *signal* below [`MAX_INPUTS`] is an input, and any other is the output
-/// of the neuron whose number is that much lower.
-#[derive(Clone, Copy, Default)]
-pub struct Neuron {
-    pub arity: usize,
-    /// Signals. Those past the arity have weight 0.
-    pub sources: [u16; MAX_ARITY],
-    pub weights: [i16; MAX_ARITY],
-    pub threshold: i16,
-}
-
-/// A gene as a circuit. Reused from gene to gene, so that expressing one allocates nothing.
-#[derive(Default)]
-pub struct Circuit {
-    /// In post-order, which is the order in which they take their weights.
-    pub neurons: Vec<Neuron>,
-    pub output: u16,
-    /// By position in the head.
-    first_children: Vec<usize>,
-}
-
 impl Network {
     pub fn layout(&self) -> Layout {
         self.layout
@@ -171,74 +152,25 @@ impl Network {
         &self.values
     }
 
+    /// For each gene: its neurons, each after its sources, and the value that is its output.
+    pub fn circuits(&self) -> Vec<(Vec<Neuron>, usize)> {
+        let circuit = |gene| {
+            let mut neurons = Vec::new();
+            let output = self.express(gene, &mut neurons);
+            (neurons, output)
+        };
+        (0..self.layout.genes).map(circuit).collect()
+    }
+
     #[inline]
     fn gene(&self, gene: usize) -> (&[u8], &[i16]) {
         let (length, values) = (self.layout.gene_length(), self.layout.gene_values());
         (&self.symbols[gene * length..][..length], &self.values[gene * values..][..values])
     }
-
-    /// The tree is laid out breadth first. Weights are read backward from their domain's end.
-    pub fn express(&self, gene: usize, circuit: &mut Circuit) {
-        let (symbols, values) = self.gene(gene);
-        let Circuit { neurons, output, first_children } = circuit;
-        first_children.resize(self.layout.head, 0);
-        let (mut end, mut position) = (1, 0);
-        while position < end.min(self.layout.head) {
-            first_children[position] = end;
-            end += arity(symbols[position]);
-            position += 1;
-        }
-        neurons.clear();
-        let reader = Reader { symbols, values, first_children, layout: &self.layout };
-        *output = reader.signal(0, neurons, &mut self.layout.weight_domain().end);
-    }
-}
-
-struct Reader<'a> {
-    layout: &'a Layout,
-    symbols: &'a [u8],
-    values: &'a [i16],
-    first_children: &'a [usize],
-}
-
-impl Reader<'_> {
-    #[inline(always)]
-    fn signal(&self, position: usize, neurons: &mut Vec<Neuron>, digit: &mut usize) -> u16 {
-        match self.symbols[position] {
-            input @ ..=NEURON => input.into(),
-            _ => self.neuron(position, neurons, digit),
-        }
-    }
-
-    fn neuron(&self, position: usize, neurons: &mut Vec<Neuron>, digit: &mut usize) -> u16 {
-        let mut neuron =
-            Neuron { arity: arity(self.symbols[position]), threshold: ONE, ..Neuron::default() };
-        for (child, source) in neuron.sources[..neuron.arity].iter_mut().enumerate() {
-            *source = self.signal(self.first_children[position] + child, neurons, digit);
-        }
-        for (child, weight) in neuron.weights.iter_mut().enumerate() {
-            let picked = self.values[usize::from(
-                self.symbols[digit.saturating_sub(child + 1).max(self.layout.tree_length())],
-            )];
-            *weight = if child < neuron.arity { picked } else { 0 };
-        }
-        *digit -= neuron.arity;
-        if self.layout.thresholds {
-            let digit = self.symbols[self.symbols.len() - 1 - neurons.len()];
-            neuron.threshold = self.values[CHOICES + usize::from(digit)];
-        }
-        neurons.push(neuron);
-        (MAX_INPUTS + neurons.len() - 1) as u16
-    }
 }
 
 impl Candidate for Network {
     fn size(&self) -> [usize; 2] {
-        let mut circuit = Circuit::default();
-        let neurons = (0..self.layout.genes).map(|gene| {
-            self.express(gene, &mut circuit);
-            circuit.neurons.len()
-        });
-        [neurons.sum(), 0]
+        [self.circuits().iter().map(|(neurons, _)| neurons.len()).sum(), 0]
     }
 }

@@ -1,11 +1,12 @@
 //! Running networks on many rows at once, a row to a bit, and the truth-table task.
 
-use super::{Circuit, MAX_ARITY, MAX_INPUTS, Network, Neuron};
+use super::expression::Meaning;
+use super::{MAX_ARITY, MAX_INPUTS, Network};
 use crate::error::{Result, ensure};
 use crate::search::{Judge, Member};
 
 /// The words of a wide block. They go through a neuron together, in vector registers.
-const WIDE: usize = 8;
+const WIDE: usize = 16;
 
 /// Rows of inputs, packed.
 pub struct Rows {
@@ -34,8 +35,8 @@ impl Rows {
 
     pub fn predict(&self, network: &Network) -> Result<Vec<bool>> {
         self.admit(network)?;
-        let mut scratch = Scratch::default();
-        let words = self.run(network, &mut scratch);
+        let mut words = Vec::new();
+        self.run(network, |_, word| words.push(word));
         Ok((0..self.count).map(|row| words[row / 64] >> (row % 64) & 1 == 1).collect())
     }
 
@@ -45,73 +46,71 @@ impl Rows {
         Ok(())
     }
 
-    fn run<'s>(&self, network: &Network, scratch: &'s mut Scratch) -> &'s [u64] {
-        scratch.output.clear();
-        scratch.output.resize(self.columns[0].len(), 0);
-        for gene in 0..network.layout.genes {
-            network.express(gene, &mut scratch.circuit);
-            match (scratch.output.len(), network.layout.arity) {
-                (1, ..MAX_ARITY) => self.add_gene::<1, 8>(scratch),
-                (1, _) => self.add_gene::<1, 16>(scratch),
-                (_, ..MAX_ARITY) => self.add_gene::<WIDE, 8>(scratch),
-                _ => self.add_gene::<WIDE, 16>(scratch),
-            }
+    /// Calls `take` with the position and the outputs of each word of rows, in order.
+    #[inline]
+    fn run(&self, network: &Network, take: impl FnMut(usize, u64)) {
+        if self.count <= 64 {
+            self.run_blocks::<1>(network, take)
+        } else {
+            self.run_blocks::<WIDE>(network, take)
         }
-        &scratch.output
     }
 
-    /// ORs the expressed gene into the output. A neuron has `CASES` combinations of inputs.
+    #[inline]
+    fn run_blocks<const WORDS: usize>(&self, network: &Network, mut take: impl FnMut(usize, u64)) {
+        for first in (0..self.columns[0].len()).step_by(WORDS) {
+            let (mut block, mut any) =
+                (Block::<WORDS> { columns: &self.columns, first }, [0; WORDS]);
+            for gene in 0..network.layout.genes {
+                any.iter_mut()
+                    .zip(network.express(gene, &mut block))
+                    .for_each(|(any, word)| *any |= word);
+            }
+            (first..).zip(any).for_each(|(position, word)| take(position, word));
+        }
+    }
+}
+
+/// Some words of the rows.
+struct Block<'a, const WORDS: usize> {
+    columns: &'a [Vec<u64>],
+    first: usize,
+}
+
+impl<const WORDS: usize> Meaning for Block<'_, WORDS> {
+    type Value = [u64; WORDS];
+
     #[inline(always)]
-    fn add_gene<const WORDS: usize, const CASES: usize>(&self, scratch: &mut Scratch) {
-        let Scratch { circuit, signals, output } = scratch;
-        signals.resize(signals.len().max((MAX_INPUTS + circuit.neurons.len()) * WORDS), 0);
-        let signals = signals.as_chunks_mut::<WORDS>().0;
-        for (block, output) in output.as_chunks_mut::<WORDS>().0.iter_mut().enumerate() {
-            for (signal, column) in signals.iter_mut().zip(&self.columns) {
-                *signal = column.as_chunks::<WORDS>().0[block];
-            }
-            for (number, neuron) in circuit.neurons.iter().enumerate() {
-                signals[MAX_INPUTS + number] = fire::<WORDS, CASES>(neuron, signals);
-            }
-            for (output, word) in output.iter_mut().zip(signals[usize::from(circuit.output)]) {
-                *output |= word;
-            }
-        }
+    fn input(&mut self, input: u8) -> Self::Value {
+        *self.columns[usize::from(input)][self.first..].first_chunk().expect("blocks are whole")
     }
-}
 
-/// Works out the neuron's answer in each case, and lets the inputs' bits choose among them.
-#[inline(always)]
-fn fire<const WORDS: usize, const CASES: usize>(
-    neuron: &Neuron,
-    signals: &[[u64; WORDS]],
-) -> [u64; WORDS] {
-    let arity = CASES.ilog2() as usize;
-    let mut margins = [i64::from(neuron.threshold) - 1; CASES];
-    for input in 0..arity {
-        for case in 0..1 << input {
-            margins[case + (1 << input)] = margins[case] - i64::from(neuron.weights[input]);
-        }
-    }
-    let fires = margins.map(|margin| (margin >> 63) as u64);
-    let sources = neuron.sources.map(|source| &signals[usize::from(source)]);
-    std::array::from_fn(|word| {
-        let mut answers = fires;
-        for input in (0..arity).rev() {
+    /// Works out the answer to each combination of inputs, and lets the rows' bits choose.
+    #[inline(always)]
+    fn neuron<const ARITY: usize>(
+        &mut self,
+        sources: [Self::Value; ARITY],
+        weights: [i16; ARITY],
+        threshold: i16,
+    ) -> Self::Value {
+        let mut shortfalls = [i64::from(threshold) - 1; 1 << MAX_ARITY];
+        for (input, weight) in weights.into_iter().enumerate() {
             for case in 0..1 << input {
-                answers[case] ^=
-                    (answers[case] ^ answers[case + (1 << input)]) & sources[input][word];
+                shortfalls[case + (1 << input)] = shortfalls[case] - i64::from(weight);
             }
         }
-        answers[0]
-    })
-}
-
-#[derive(Default)]
-struct Scratch {
-    circuit: Circuit,
-    signals: Vec<u64>,
-    output: Vec<u64>,
+        let fires = shortfalls.map(|shortfall| (shortfall >> 63) as u64);
+        std::array::from_fn(|word| {
+            let mut answers = fires;
+            for input in (0..ARITY).rev() {
+                for case in 0..1 << input {
+                    answers[case] ^=
+                        (answers[case] ^ answers[case + (1 << input)]) & sources[input][word];
+                }
+            }
+            answers[0]
+        })
+    }
 }
 
 /// The task: get as many rows right as possible.
@@ -140,19 +139,12 @@ impl Judge<Network> for Table {
     }
 
     fn judge(&self, batch: &mut [&mut Member<Network>]) {
-        thread_local!(static SCRATCH: std::cell::RefCell<Scratch> = Default::default());
-        SCRATCH.with_borrow_mut(|scratch| {
-            for member in batch {
-                let words = self
-                    .rows
-                    .run(&member.candidate, scratch)
-                    .iter()
-                    .zip(&self.wanted)
-                    .zip(&self.real);
-                let right: u32 =
-                    words.map(|((got, wanted), real)| (!(got ^ wanted) & real).count_ones()).sum();
-                member.set_score(right.into());
-            }
-        });
+        for member in batch {
+            let mut right = 0;
+            self.rows.run(&member.candidate, |at, word| {
+                right += (!(word ^ self.wanted[at]) & self.real[at]).count_ones();
+            });
+            member.set_score(right.into());
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! The elementary changes to one module, from which all operators are built.
 
+use std::hint::select_unpredictable;
+
 use super::{ModuleSpace, Space};
 use crate::machine::{Link, MAIN, Machine, Module};
 use crate::random::Rng;
@@ -73,18 +75,27 @@ impl<'a> Edit<'a> {
         self.module.size -= 1;
         let last = self.size();
         self.rows.copy_within(last * self.inputs..(last + 1) * self.inputs, gone * self.inputs);
-        let mut renumber = |state: u16| match usize::from(state) {
-            state if state == gone => self.rng.below(last) as u16,
-            state => std::hint::select_unpredictable(state == last, gone, state) as u16,
-        };
-        for link in &mut self.rows[..last * self.inputs] {
-            if usize::from(link.next) == gone {
-                self.matters |= follows_next(link, self.number);
+        let renumber = |state: u16| select_unpredictable(state == last as u16, gone as u16, state);
+        // Collecting the orphans first leaves the pass over all links without a branch.
+        for links in self.rows[..last * self.inputs].chunks_mut(64) {
+            let mut orphans = 0_u64;
+            for link in links.iter_mut().rev() {
+                orphans = orphans << 1 | u64::from(link.next == gone as u16);
+                link.next = renumber(link.next);
             }
-            link.next = renumber(link.next);
+            while orphans != 0 {
+                let link = &mut links[orphans.trailing_zeros() as usize];
+                self.matters |= follows_next(link, self.number);
+                link.next = self.rng.below(last) as u16;
+                orphans &= orphans - 1;
+            }
         }
-        self.matters |= start_was_used && usize::from(self.module.start) == gone;
-        self.module.start = renumber(self.module.start);
+        if self.module.start == gone as u16 {
+            self.matters |= start_was_used;
+            self.module.start = self.rng.below(last) as u16;
+        } else {
+            self.module.start = renumber(self.module.start);
+        }
     }
 
     #[inline]
@@ -109,29 +120,29 @@ impl<'a> Edit<'a> {
     }
 
     #[inline]
-    pub fn set_next(&mut self, link: usize, next: usize) {
+    fn set_next(&mut self, link: usize, next: usize) {
         let link = &mut self.rows[link];
         self.matters |= follows_next(link, self.number) & (link.next != next as u16);
         link.next = next as u16;
     }
 
     #[inline]
-    pub fn set_output(&mut self, link: usize, output: u16) {
+    fn set_output(&mut self, link: usize, output: u16) {
         let link = &mut self.rows[link];
         self.matters |= link.used & (link.output != output);
         link.output = output;
     }
 
+    /// Redraws either the link's output or its next state, with no branch on which.
     #[inline]
-    pub fn redraw_next(&mut self, link: usize) {
-        let next = self.rng.below(self.size());
-        self.set_next(link, next);
-    }
-
-    #[inline]
-    pub fn redraw_output(&mut self, link: usize) {
-        let output = self.rng.pick(&self.space.outputs);
-        self.set_output(link, output);
+    pub fn redraw(&mut self, link: usize, output: bool) {
+        let (outputs, old) = (&self.space.outputs, self.rows[link]);
+        let drawn = self.rng.below(select_unpredictable(output, outputs.len(), self.size()));
+        self.set_output(
+            link,
+            select_unpredictable(output, outputs[drawn.min(outputs.len() - 1)], old.output),
+        );
+        self.set_next(link, select_unpredictable(output, old.next.into(), drawn));
     }
 
     #[inline]

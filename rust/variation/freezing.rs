@@ -23,50 +23,12 @@ pub struct Freezing {
     pub output_chance: f64,
 }
 
-/// States and links are frozen alike; only the place of the mark differs.
-#[derive(Clone, Copy)]
-enum Part {
-    State,
-    Link,
-}
-
-impl Part {
-    #[inline]
-    fn count(self, edit: &Edit) -> usize {
-        match self {
-            Part::State => edit.size(),
-            Part::Link => edit.size() * edit.inputs,
-        }
-    }
-
-    #[inline]
-    fn frozen(self, links: &[Link]) -> usize {
-        let mark = |link: &&Link| match self {
-            Part::State => link.state_frozen,
-            Part::Link => link.frozen,
-        };
-        links.iter().filter(mark).count()
-    }
-
-    #[inline]
-    fn mark<'e>(self, edit: &'e mut Edit, index: usize) -> &'e mut bool {
-        let inputs = edit.inputs;
-        match self {
-            Part::State => &mut edit.links()[index * inputs].state_frozen,
-            Part::Link => &mut edit.links()[index].frozen,
-        }
-    }
-
-    /// A uniform one of those that are, or are not, frozen. There must be one.
-    #[inline]
-    fn draw(self, edit: &mut Edit, frozen: bool) -> usize {
-        loop {
-            let index = edit.rng.below(self.count(edit));
-            if *self.mark(edit, index) == frozen {
-                return index;
-            }
-        }
-    }
+/// An offspring in the making, and how much of it is frozen.
+struct Offspring<'a> {
+    settings: &'a Freezing,
+    edit: Edit<'a>,
+    frozen_states: usize,
+    frozen_links: usize,
 }
 
 impl Freezing {
@@ -80,81 +42,110 @@ impl Freezing {
         Ok(self)
     }
 
-    /// The most that may be frozen out of `count`.
-    fn cap(&self, part: Part, count: usize) -> usize {
-        let share = match part {
-            Part::State => self.frozen_states_cap,
-            Part::Link => self.frozen_links_cap,
-        };
-        (share * count as f64) as usize
+    /// The most states and links that may be frozen in a machine of this size.
+    #[inline]
+    fn caps(&self, states: usize, inputs: usize) -> (usize, usize) {
+        let most = |share: f64, count: usize| (share * f64::from(count as u32)) as u32 as usize;
+        (most(self.frozen_states_cap, states), most(self.frozen_links_cap, states * inputs))
+    }
+}
+
+impl<'a> Offspring<'a> {
+    #[inline]
+    fn new(settings: &'a Freezing, mut edit: Edit<'a>) -> Self {
+        let (mut frozen_states, mut frozen_links) = (0, 0);
+        if settings.freeze_chance > 0.0 {
+            for link in edit.links() {
+                frozen_states += usize::from(link.state_frozen);
+                frozen_links += usize::from(link.frozen);
+            }
+        }
+        Offspring { settings, edit, frozen_states, frozen_links }
+    }
+
+    /// A uniform one of every `stride`-th link for which `wanted` holds. There must be one.
+    #[inline]
+    fn draw(&mut self, count: usize, stride: usize, wanted: impl Fn(&Link) -> bool) -> usize {
+        loop {
+            let link = self.edit.rng.below(count) * stride;
+            if wanted(&self.edit.links()[link]) {
+                return link;
+            }
+        }
     }
 
     /// Freezes or unfreezes one state and some links, as far as there are any and the caps allow.
-    fn set_marks(&self, edit: &mut Edit, freeze: bool, max_links: usize) {
-        let links = edit.rng.between(1, max_links);
-        for (part, wanted) in [(Part::State, 1), (Part::Link, links)] {
-            let frozen = part.frozen(edit.links());
-            let room = self.cap(part, part.count(edit)).saturating_sub(frozen);
-            for _ in 0..wanted.min(if freeze { room } else { frozen }) {
-                let index = part.draw(edit, !freeze);
-                *part.mark(edit, index) = freeze;
-            }
+    fn set_marks(&mut self, freeze: bool, max_links: usize) {
+        let (size, inputs) = (self.edit.size(), self.edit.inputs);
+        let wanted = self.edit.rng.between(1, max_links);
+        let (most_states, most_links) = self.settings.caps(size, inputs);
+        let mark = |frozen: &mut usize, wanted: usize, most: usize| {
+            let count = wanted.min(if freeze { most.saturating_sub(*frozen) } else { *frozen });
+            *frozen = if freeze { *frozen + count } else { *frozen - count };
+            count
+        };
+        for _ in 0..mark(&mut self.frozen_states, 1, most_states) {
+            let link = self.draw(size, inputs, |link| link.state_frozen != freeze);
+            self.edit.links()[link].state_frozen = freeze;
         }
-    }
-
-    fn may_delete(&self, edit: &mut Edit, state: usize) -> bool {
-        let (left, inputs) = (edit.size() - 1, edit.inputs);
-        if left == 0 || self.freeze_chance == 0.0 {
-            return left > 0;
+        for _ in 0..mark(&mut self.frozen_links, wanted, most_links) {
+            let link = self.draw(size * inputs, 1, |link| link.frozen != freeze);
+            self.edit.links()[link].frozen = freeze;
         }
-        let links = &*edit.links();
-        let enters = |found, link: &Link| found | link.frozen & (usize::from(link.next) == state);
-        !links[state * inputs..][..inputs].iter().any(|link| link.frozen | link.state_frozen)
-            && !links.iter().fold(false, enters)
-            && Part::State.frozen(links) <= self.cap(Part::State, left)
-            && Part::Link.frozen(links) <= self.cap(Part::Link, left * inputs)
     }
 
     #[inline]
-    fn mutate(&self, edit: &mut Edit, delete_chance: f64) {
-        if !edit.rng.chance(self.state_chance) {
-            let link = Part::Link.draw(edit, false);
-            if edit.rng.chance(self.output_chance) {
-                edit.redraw_output(link);
-            } else {
-                edit.redraw_next(link);
+    fn may_delete(&mut self, state: usize) -> bool {
+        let (left, inputs) = (self.edit.size() - 1, self.edit.inputs);
+        let (most_states, most_links) = self.settings.caps(left, inputs);
+        let links = &*self.edit.links();
+        let marked = |found, link: &Link| found | link.frozen | link.state_frozen;
+        let enters = |found, link: &Link| found | link.frozen & (link.next == state as u16);
+        (left > 0)
+            & (self.frozen_states <= most_states)
+            & (self.frozen_links <= most_links)
+            & !links[state * inputs..][..inputs].iter().fold(false, marked)
+            && (self.frozen_links == 0 || !links.iter().fold(false, enters))
+    }
+
+    #[inline]
+    fn mutate(&mut self, delete_chance: f64) {
+        let Freezing { state_chance, output_chance, .. } = *self.settings;
+        let (size, lot) = (self.edit.size(), self.edit.rng.unit());
+        if lot >= state_chance {
+            let link = self.draw(size * self.edit.inputs, 1, |link| !link.frozen);
+            self.edit.redraw(link, lot - state_chance < (1.0 - state_chance) * output_chance);
+        } else if lot < state_chance * delete_chance {
+            let state = self.edit.rng.below(size);
+            if self.may_delete(state) {
+                self.edit.delete_state(state);
             }
-        } else if edit.rng.chance(delete_chance) {
-            let state = edit.rng.below(edit.size());
-            if self.may_delete(edit, state) {
-                edit.delete_state(state);
-            }
-        } else if edit.size() < edit.max_size() {
-            edit.add_state();
+        } else if size < self.edit.max_size() {
+            self.edit.add_state();
         }
     }
 }
 
 impl Variation for Freezing {
     fn vary(&self, space: &Space, machine: &mut Machine, temperature: f64, rng: &mut Rng) -> bool {
-        let mut edit = Edit::new(space, machine, 0, rng);
-        if edit.rng.chance(self.freeze_chance) {
-            self.set_marks(&mut edit, true, self.max_freeze_links);
+        let mut offspring = Offspring::new(self, Edit::new(space, machine, 0, rng));
+        if offspring.edit.rng.chance(self.freeze_chance) {
+            offspring.set_marks(true, self.max_freeze_links);
         }
-        if edit.rng.chance(self.unfreeze_chance) {
-            self.set_marks(&mut edit, false, self.max_unfreeze_links);
+        if offspring.edit.rng.chance(self.unfreeze_chance) {
+            offspring.set_marks(false, self.max_unfreeze_links);
         }
-        let links = Part::Link.count(&edit);
-        let delete_chance = edit.size() as f64 / edit.max_size() as f64;
-        let extra = edit.rng.normal().abs() * temperature.sqrt() * links as f64;
+        let links = offspring.edit.links().len();
+        let delete_chance = offspring.edit.size() as f64 / offspring.edit.max_size() as f64;
+        let extra = offspring.edit.rng.normal().abs() * temperature.sqrt() * links as f64;
         for _ in 0..1 + (extra + 0.5) as usize {
             // An initial output is as likely to change as one link is to be picked.
-            if space.initial_output && edit.rng.below(links + 1) == 0 {
-                edit.change_initial_output();
+            if space.initial_output && offspring.edit.rng.below(links + 1) == 0 {
+                offspring.edit.change_initial_output();
             } else {
-                self.mutate(&mut edit, delete_chance);
+                offspring.mutate(delete_chance);
             }
         }
-        edit.matters
+        offspring.edit.matters
     }
 }

@@ -6,7 +6,7 @@ use super::edit::Edit;
 use super::{Space, Variation};
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
-use crate::random::{MAX_DISTINCT, Poisson, Rng};
+use crate::random::{Distinct, MAX_DISTINCT, Poisson, Rng};
 
 pub const MAX_MEAN_OPERATORS: f64 = 100.0;
 
@@ -96,19 +96,22 @@ impl Modular {
                 edit.change_initial_output();
             }
             Operator::NewLinks => {
-                for &state in &edit.rng.distinct(size, count) {
+                let mut states = Distinct::new(size, count);
+                while let Some(state) = states.draw(edit.rng) {
                     let input = edit.rng.below(inputs);
-                    edit.change_next(state as usize * inputs + input);
+                    edit.change_next(state * inputs + input);
                 }
             }
             Operator::NewOutputs => {
-                for &link in &edit.rng.distinct(size * inputs, count) {
-                    edit.change_output(link as usize);
+                let mut links = Distinct::new(size * inputs, count);
+                while let Some(link) = links.draw(edit.rng) {
+                    edit.change_output(link);
                 }
             }
             Operator::NewControls => {
-                for &link in &edit.rng.distinct(size * inputs, count) {
-                    edit.change_control(link as usize);
+                let mut links = Distinct::new(size * inputs, count);
+                while let Some(link) = links.draw(edit.rng) {
+                    edit.change_control(link);
                 }
             }
         }

@@ -96,7 +96,7 @@ def vary_modular(machine, all_rooms, settings, rng):
                 link = rng.pick(module.states[state].links)
                 link.next = rng.another(range(size), link.next)
         else:
-            for link in [module.links[at] for at in rng.distinct(len(module.links), count)]:
+            for link in (module.links[at] for at in rng.distinct(len(module.links), count)):
                 if operator == "outputs":
                     link.output = rng.another(room.outputs, link.output)
                 else:
@@ -145,16 +145,18 @@ def vary_freezing(machine, room, settings, temperature, rng, watch=lambda operat
             set_marks(module, settings, freeze, rng)
             watch("marks")
     links, delete_chance = len(module.links), len(module.states) / room.max_states
-    for _ in range(1 + math.floor(abs(rng.normal()) * math.sqrt(temperature) * links + 0.5)):
+    count = 1 + math.floor(abs(rng.normal()) * math.sqrt(temperature) * links + 0.5)
+    state_chance = settings.state_chance
+    for _ in range(count):
         if machine.initial_output is not None and rng.below(links + 1) == 0:
             machine.initial_output = rng.another(room.outputs, machine.initial_output)
-        elif not rng.chance(settings.state_chance):
+        elif (lot := rng.unit()) >= state_chance:
             link = _draw(module.links, False, rng)
-            if rng.chance(settings.output_chance):
+            if lot - state_chance < (1 - state_chance) * settings.output_chance:
                 link.output = rng.pick(room.outputs)
             else:
                 link.next = rng.below(len(module.states))
-        elif rng.chance(delete_chance):
+        elif lot < state_chance * delete_chance:
             if may_delete(module, gone := rng.below(len(module.states)), settings):
                 delete_state(module, gone, rng)
         elif len(module.states) < room.max_states:

@@ -41,7 +41,7 @@ class Rng:
         for top in range(max(n - count, 0), n):
             drawn = self.below(top + 1)
             chosen.append(top if drawn in chosen else drawn)
-        return chosen
+            yield chosen[-1]
 
     def poisson(self, mean):
         drawn, count, mass = self.unit(), 0, math.exp(-mean)

@@ -1,60 +1,54 @@
 """The command line. Each command imports what it needs when it runs, to start quickly."""
 
+import gc
 import os
 import sys
 import warnings
+from typing import NoReturn
 
-import typer
+import click
 
+from evomata import __version__
 from evomata.cli import ants, machines, studies
+from evomata.cli.common import INTERRUPTED
 from evomata.errors import InputError, StorageError
 
-app = typer.Typer(
-    help="Evolve small, readable state machines.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+
+@click.group(
+    commands=[
+        *(studies.run, studies.init),
+        *(ants.solve, ants.smallest, ants.score),
+        *(machines.learn, machines.predict, machines.export),
+    ],
+    context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *(studies.run, studies.init),
-    *(ants.solve, ants.smallest, ants.score),
-    *(machines.learn, machines.predict, machines.export),
-):
-    app.command()(command)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from evomata import __version__
-
-        print(f"evomata {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    _version: bool = typer.Option(
-        False, "--version", callback=_show_version, is_eager=True, help="Print the version."
-    ),
-) -> None:
-    pass
+@click.version_option(__version__, message="evomata %(version)s")
+def commands() -> None:
+    """Evolve small, readable state machines."""
 
 
 def main() -> None:
     # Nothing here multiplies matrices, and idle BLAS threads spin on the cores that we need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects here are modules that live to the end, so looking for cycles seldom pays.
+    gc.set_threshold(100_000)
     warnings.filterwarnings("ignore", "interrupted:")
     try:
-        app(prog_name="evomata")
+        commands.main(prog_name="evomata", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        _fail("interrupted", INTERRUPTED)
     except InputError as error:
         _fail(str(error), 2)
     except StorageError as error:
         _fail(f"{error}. What was saved is intact; put that right and run the command again", 1)
     except MemoryError:
         _fail("there is not enough memory for this input", 1)
+    gc.freeze()
 
 
-def _fail(message: str, status: int) -> None:
+def _fail(message: str, status: int) -> NoReturn:
     print(f"evomata: {message}", file=sys.stderr)
     sys.exit(status)

@@ -1,80 +1,79 @@
 """The commands for the ant."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+from click import argument, command, option
 
-from evomata.cli.common import Json, Seconds, Seed, Threads, show, status_line
+from evomata.cli import common
 from evomata.errors import InputError, located
 
 if TYPE_CHECKING:
     from evomata.tasks.ant import Ant
 
-Trails = Annotated[
-    list[str] | None,
-    Option(
+_ANT_OPTIONS = [
+    option(
         "--trail",
-        help="john-muir (the default), santa-fe, los-altos or a file. May be repeated.",
+        multiple=True,
+        default=["john-muir"],
+        help="john-muir, santa-fe, los-altos or a file. May be repeated.",
     ),
+    option("--steps", default=600, help="Actions in one walk."),
+    option("--start", metavar="X,Y", help="By default the trail's S, or 0,0."),
+    option("--heading", default="east", help="east, south, west or north."),
+    option(
+        "--actions", default="left,right,move", help="What a search may use; wait is the fourth."
+    ),
+    option("--size", metavar="WIDTH,HEIGHT", help="For a file of x,y pairs."),
 ]
-Steps = Annotated[int, Option(help="Actions in one walk.")]
-Start = Annotated[str | None, Option(metavar="X,Y", help="[default: the trail's S, or 0,0]")]
-Heading = Annotated[str, Option(help="east, south, west or north.")]
-Actions = Annotated[str, Option(help="What a search may use, of left, right, move and wait.")]
-Size = Annotated[str | None, Option(metavar="WIDTH,HEIGHT", help="For a file of x,y pairs.")]
-
-_THREE_ACTIONS = "left,right,move"
 
 
-def _pair(option: str, text: str | None) -> tuple[int, int] | None:
+def _takes_an_ant(function: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that describe an ant, and passes on the ant in their place."""
+
+    @functools.wraps(function)
+    def with_ant(
+        start: str | None, heading: str, actions: str, size: str | None, **rest: Any
+    ) -> None:
+        from evomata.tasks.ant import Ant
+
+        settings = {
+            "trail": rest.pop("trail"),
+            "steps": rest.pop("steps"),
+            "start": _pair("--start", start),
+            "heading": heading.lower(),
+            "actions": int(actions) if actions in ("3", "4") else _words(actions),
+            "size": _pair("--size", size),
+        }
+        function(Ant.from_table(settings), **rest)
+
+    return functools.reduce(lambda it, add: add(it), reversed(_ANT_OPTIONS), with_ant)
+
+
+def _words(text: str) -> list[str]:
+    return text.lower().replace(",", " ").split()
+
+
+def _pair(name: str, text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     try:
-        first, second = map(int, text.lower().replace("x", ",").replace(",", " ").split())
+        first, second = map(int, _words(text.replace("x", ",")))
     except ValueError:
-        raise InputError(f"{option} takes two integers, as in 3,4; not {text!r}") from None
+        raise InputError(f"{name} takes two integers, as in 3,4; not {text!r}") from None
     return first, second
 
 
-def _ant(
-    trails: list[str] | None,
-    steps: int,
-    start: str | None,
-    heading: str,
-    actions: str,
-    size: str | None,
-) -> "Ant":
-    from evomata.tasks.ant import Ant
-
-    return Ant.from_table(
-        {
-            "trail": trails or "john-muir",
-            "steps": steps,
-            "start": _pair("--start", start),
-            "heading": heading.lower(),
-            "actions": int(actions)
-            if actions in ("3", "4")
-            else actions.lower().replace(",", " ").split(),
-            "size": _pair("--size", size),
-        }
-    )
-
-
-def score(
-    machine: Annotated[Path, Argument(help="A machine file, JSON or DOT.")],
-    trails: Trails = None,
-    steps: Steps = 600,
-    start: Start = None,
-    heading: Heading = "east",
-    actions: Actions = _THREE_ACTIONS,
-    size: Size = None,
-    as_json: Json = False,
-) -> None:
-    """Walk a machine over a trail, and say what it ate."""
+@command
+@argument("machine")
+@_takes_an_ant
+@common.as_json
+def score(ant: "Ant", machine: str, as_json: bool) -> None:
+    """Walk a machine, JSON or DOT, and say what it ate."""
     from evomata.machine import Machine
 
-    ant, loaded = _ant(trails, steps, start, heading, actions, size), Machine.load(machine)
+    loaded = Machine.load(machine)
     with located(machine):
         walks = ant.walks(loaded)
     each = [
@@ -92,51 +91,33 @@ def score(
         "total_food": ant.total_food,
     }
     line = "{trail}: ate {food} of {total_food} pellets, the last at step {last_meal}"
-    show(as_json, totals | {"trails": each}, "\n".join(map(line.format_map, each)))
+    common.show(as_json, totals | {"trails": each}, "\n".join(map(line.format_map, each)))
 
 
-def solve(
-    trails: Trails = None,
-    steps: Steps = 600,
-    states: Annotated[int | None, Option(help="At most.  [default: 10]")] = None,
-    seed: Seed = None,
-    seconds: Seconds = None,
-    evaluations: Annotated[int | None, Option(help="Stop after this many.")] = None,
-    hints: Annotated[bool, Option(help="Lean toward eating on sight.")] = True,
-    out: Annotated[Path, Option(help="Where to save the machine.")] = Path("runs/solve.json"),
-    threads: Threads = None,
-    start: Start = None,
-    heading: Heading = "east",
-    actions: Actions = _THREE_ACTIONS,
-    size: Size = None,
-    as_json: Json = False,
-) -> None:
+@command
+@_takes_an_ant
+@option("--states", default=10, help="At most.")
+@option("--hints/--no-hints", default=True, help="Lean toward eating on sight.")
+@option("--evaluations", "max_evaluations", type=int, help="Stop after this many.")
+@common.seconds
+@common.seed
+@common.threads
+@common.machine_out("runs/solve.json")
+@common.as_json
+def solve(ant: "Ant", states: int, hints: bool, out: str, as_json: bool, **options: Any) -> None:
     """Search for a machine that eats all the food."""
-    from evomata.files import check_writable
     from evomata.methods.climb import Climb
     from evomata.search import evolve
 
-    ant = _ant(trails, steps, start, heading, actions, size)
-    check_writable(out)
-    with status_line() as status:
-        result = evolve(
-            ant,
-            Climb(states=states, hints=hints),
-            seed=seed,
-            threads=threads,
-            max_evaluations=evaluations,
-            max_seconds=seconds,
-            progress=lambda so_far: status(
-                f"{so_far.score:g} of {ant.total_food} pellets, {so_far.evaluations:,} evaluations"
-            ),
-        )
+    line = "{0.score:g} of {1} pellets, {0.evaluations:,} evaluations"
+    with common.status_line(lambda so_far: line.format(so_far, ant.total_food)) as progress:
+        result = evolve(ant, Climb(states=states, hints=hints), progress=progress, **options)
     result.best.save(out)
-    last_meal = max(walk.last_meal for walk in ant.walks(result.best))
     document = {
         "solved": result.solved,
         "evaluations": result.evaluations,
         "food": int(result.score),
-        "last_meal": last_meal,
+        "last_meal": max(walk.last_meal for walk in ant.walks(result.best)),
         "total_food": ant.total_food,
         "states": result.best.n_states,
         "seed": result.seed,
@@ -145,50 +126,27 @@ def solve(
         "{outcome}: {food} of {total_food} pellets by step {last_meal}, with {states} states, "
         "after {evaluations:,} evaluations.\nSeed {seed}. Saved as {out}"
     ).format(outcome="Solved" if result.solved else "Not solved", out=out, **document)
-    show(as_json, document, f"{result.best}\n\n{summary}", result.stopped == "unfinished")
+    common.show(as_json, document, f"{result.best}\n\n{summary}", result.stopped == "unfinished")
 
 
-def smallest(
-    trails: Trails = None,
-    steps: Steps = 600,
-    max_states: Annotated[int | None, Option(help="Give up after this size.")] = None,
-    eat_on_sight: Annotated[
-        bool, Option("--eat-on-sight", help="Assume that the ant moves whenever food is ahead.")
-    ] = False,
-    fastest: Annotated[
-        bool, Option("--fastest", help="Find the fewest steps at that size.")
-    ] = False,
-    seconds: Seconds = None,
-    out: Annotated[Path | None, Option(help="Where to save the machine.")] = None,
-    threads: Threads = None,
-    start: Start = None,
-    heading: Heading = "east",
-    actions: Actions = _THREE_ACTIONS,
-    size: Size = None,
-    as_json: Json = False,
-) -> None:
+@command
+@_takes_an_ant
+@option("--max-states", type=int, help="Give up after this size.")
+@option("--eat-on-sight", is_flag=True, help="Assume that the ant moves whenever food is ahead.")
+@option("--fastest", is_flag=True, help="Find the fewest steps at the smallest size.")
+@common.seconds
+@common.threads
+@common.machine_out(None)
+@common.as_json
+def smallest(ant: "Ant", out: str | None, as_json: bool, **options: Any) -> None:
     """Prove how few states can eat all the food."""
     from evomata import exact
-    from evomata.files import check_writable
 
-    ant = _ant(trails, steps, start, heading, actions, size)
-    if out:
-        check_writable(out)
-    with status_line() as status:
-        proof = exact.smallest(
-            ant,
-            max_states=max_states,
-            eat_on_sight=eat_on_sight,
-            fastest=fastest,
-            threads=threads,
-            max_seconds=seconds,
-            progress=lambda so_far: status(
-                f"{so_far.ruled_out + 1} states: {so_far.share_done:.1%} of the branches, "
-                f"{so_far.nodes:,} nodes"
-            ),
-        )
+    line = "{1} states: {0.share_done:.1%} of the branches, {0.nodes:,} nodes"
+    with common.status_line(lambda so_far: line.format(so_far, so_far.ruled_out + 1)) as progress:
+        proof = exact.smallest(ant, progress=progress, **options)
     if proof.best and out:
         proof.best.save(out)
     names = "states", "ruled_out", "steps", "fastest", "complete", "nodes", "assumptions"
     text = f"{proof.best}\n\n{proof}" if proof.best else str(proof)
-    show(as_json, {name: getattr(proof, name) for name in names}, text, proof.interrupted)
+    common.show(as_json, {name: getattr(proof, name) for name in names}, text, proof.interrupted)

@@ -3,16 +3,28 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Exit, Option
+from click import option
 
 INTERRUPTED = 130
 
-Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
-Seed = Annotated[int | None, Option(help="Makes the run repeatable. Drawn if not given.")]
-Threads = Annotated[int | None, Option(help="All cores if not given. Never changes a result.")]
-Seconds = Annotated[float | None, Option(help="Stop after this long.")]
+as_json = option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+seed = option("--seed", type=int, help="Makes the run repeatable. Drawn if not given.")
+threads = option("--threads", type=int, help="All cores if not given. Never changes a result.")
+seconds = option("--seconds", "max_seconds", type=float, help="Stop after this long.")
+
+
+def machine_out(default: str | None) -> Any:
+    def check(_context: object, _option: object, path: str | None) -> str | None:
+        from evomata.files import check_writable
+
+        if path is not None:
+            check_writable(path)
+        return path
+
+    help_ = "Where to save the machine."
+    return option("--out", default=default, metavar="FILE", callback=check, help=help_)
 
 
 def show(as_json: bool, document: Mapping[str, Any], text: str, interrupted: bool = False) -> None:
@@ -21,7 +33,7 @@ def show(as_json: bool, document: Mapping[str, Any], text: str, interrupted: boo
 
     print(json.dumps(document) if as_json else text)
     if interrupted:
-        raise Exit(INTERRUPTED)
+        sys.exit(INTERRUPTED)
 
 
 @contextmanager
@@ -53,13 +65,13 @@ def progress_bars(total: int) -> Iterator[Callable[[Mapping[str, int]], None] | 
 
 
 @contextmanager
-def status_line() -> Iterator[Callable[[str], None]]:
+def status_line(describe: Callable[[Any], str]) -> Iterator[Callable[[Any], None] | None]:
     """One changing line, on standard error if that is a terminal."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield None
         return
     from rich.console import Console
     from rich.text import Text
 
     with Console(stderr=True).status("") as status:
-        yield lambda text: status.update(Text(text))
+        yield lambda so_far: status.update(Text(describe(so_far)))

@@ -1,50 +1,38 @@
 """The commands `learn`, `predict` and `export`."""
 
 import sys
-from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+from click import argument, command, option
 
-from evomata.cli.common import Json, Seconds, Seed, Threads, show, status_line
+from evomata.cli import common
 from evomata.errors import InputError, located, unknown
 
 _EXPORTS = ("json", "dot", "svg", "c", "python", "text")
 
 
-def learn(
-    file: Annotated[Path, Argument(help="Examples: Abbadingo, StaMinA or CSV; or one sequence.")],
-    purpose: Annotated[
-        str | None,
-        Option(metavar="classify|transduce|predict", help="Only if the file leaves it open."),
-    ] = None,
-    max_states: Annotated[int | None, Option(help="At most.")] = None,
-    holdout: Annotated[float, Option(help="The share kept back to measure accuracy.")] = 0.1,
-    seed: Seed = None,
-    seconds: Seconds = None,
-    threads: Threads = None,
-    out: Annotated[Path, Option(help="Where to save the machine.")] = Path("runs/learned.json"),
-    as_json: Json = False,
-) -> None:
-    """Learn a small machine from examples, some of which may be wrong."""
+@command
+@argument("file")
+@option("--purpose", metavar="classify|transduce|predict", help="If the file leaves it open.")
+@option("--max-states", type=int, help="At most.")
+@option("--holdout", default=0.1, help="The share kept back to measure accuracy.")
+@common.seconds
+@common.seed
+@common.threads
+@common.machine_out("runs/learned.json")
+@common.as_json
+def learn(file: str, purpose: str | None, out: str, as_json: bool, **options: Any) -> None:
+    """Learn a small machine from noisy examples.
+
+    FILE is in the Abbadingo, StaMinA or CSV format, or holds one long sequence.
+    """
     from evomata import learning
-    from evomata.files import check_writable
     from evomata.tasks.examples import Examples
 
     examples = Examples.load(file, purpose)
-    check_writable(out)
-    with status_line() as status:
-        learned = learning.learn(
-            examples,
-            max_states=max_states,
-            holdout=holdout,
-            seed=seed,
-            max_seconds=seconds,
-            threads=threads,
-            progress=lambda so_far: status(
-                f"{so_far.states} states fit {so_far.training_accuracy:.1%} of the training labels"
-            ),
-        )
+    line = "{0.states} states fit {0.training_accuracy:.1%} of the training labels"
+    with common.status_line(line.format) as progress:
+        learned = learning.learn(examples, progress=progress, **options)
     learned.best.save(out)
     names = (
         "states",
@@ -58,33 +46,36 @@ def learn(
     )
     lines = [examples.lines[row] for row in learned.mislabelled]
     document = {name: getattr(learned, name) for name in names} | {"mislabelled_lines": lines}
-    text = f"{learned}\nSeed {learned.seed}. Saved as {out}"
-    show(as_json, document, text, learned.stopped == "unfinished")
+    text = str(learned)
+    if lines:
+        more = "... (--json lists all)" if len(lines) > 15 else ""
+        text += f"\nTheir lines: {', '.join(map(str, lines[:15]))}{more}"
+    text += f"\nSeed {learned.seed}. Saved as {out}"
+    common.show(as_json, document, text, learned.stopped == "unfinished")
 
 
-def predict(
-    machine: Annotated[Path, Argument(help="A machine file, JSON or DOT.")],
-    file: Annotated[
-        Path, Argument(help="Sequences, in any form that learn reads. Labels are ignored.")
-    ],
-) -> None:
-    """Print one prediction a line: a class, a trace's outputs, or the symbol that comes next."""
+@command
+@argument("machine")
+@argument("file")
+def predict(machine: str, file: str) -> None:
+    """Print a machine's predictions, one a line.
+
+    Each is a class, a trace's outputs, or the symbol that comes next. FILE may be in any form
+    that learn reads, or have one sequence on each line. Its labels are ignored.
+    """
     from evomata.machine import Machine
     from evomata.prediction import predict_file
 
-    lines = predict_file(Machine.load(machine), file)
-    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+    _print_exactly("".join(f"{line}\n" for line in predict_file(Machine.load(machine), file)))
 
 
-def export(
-    machine: Annotated[Path, Argument(help="A machine file, JSON or DOT; or a network file.")],
-    to: Annotated[str, Option(metavar="|".join(_EXPORTS), help="The format to print.")],
-    minimize: Annotated[
-        bool, Option("--minimize", help="Export the smallest flat equivalent.")
-    ] = False,
-    name: Annotated[str, Option(help="What each name in the C code begins with.")] = "machine",
-) -> None:
-    """Print a machine as a diagram, as code or in another format."""
+@command
+@argument("machine")
+@option("--to", required=True, metavar="|".join(_EXPORTS), help="The format to print.")
+@option("--minimize", is_flag=True, help="Export the smallest flat equivalent.")
+@option("--name", default="machine", help="What each name in the C code begins with.")
+def export(machine: str, to: str, minimize: bool, name: str) -> None:
+    """Print a machine or network as code or a diagram."""
     from evomata import files, network
     from evomata.machine import Machine
 
@@ -93,15 +84,18 @@ def export(
     with located(machine):
         text = files.read_text(machine)
         loaded: Machine | network.Network
-        if network.FORMAT in text and files.parse_json(text).get("format") == network.FORMAT:
+        if f'"{network.FORMAT}"' in text and '"genes"' in text:
             loaded = network.Network.from_dict(files.parse_json(text))
             if minimize or to in ("c", "python"):
-                raise InputError(
-                    "a network exports as json, dot, svg or text, and is not minimised"
-                )
+                raise InputError("a network exports as json, dot, svg or text, just as it is")
         else:
             loaded = Machine.from_text(text)
             loaded = loaded.minimize() if minimize else loaded
         arguments = [name] if to == "c" else []
-        exported = f"{loaded}\n" if to == "text" else getattr(loaded, f"to_{to}")(*arguments)
-    sys.stdout.buffer.write(exported.encode())
+        _print_exactly(f"{loaded}\n" if to == "text" else getattr(loaded, f"to_{to}")(*arguments))
+
+
+def _print_exactly(text: str) -> None:
+    """In UTF-8 whatever the terminal's encoding, as this output goes to files and programs."""
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.flush()

@@ -3,31 +3,39 @@
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option
+from click import argument, command, option
 
-from evomata.cli.common import INTERRUPTED, Json, Seed, Threads, progress_bars
+from evomata.cli import common
 
 if TYPE_CHECKING:
     from evomata.studies.results import Study
 
-_PRESETS = "modular-ant, freezing-ant, gep-mux or gep-xor"
 
-
+@command
+@argument("source", metavar="PRESET|FILE.toml")
+@option("--trials", type=int, help="In each arm. More extends a study.")
+@common.seed
+@common.threads
+@option("--out", "folder", metavar="DIR", help="The run folder; by default runs/NAME.")
+@option("--report/--no-report", default=True, help="Write report.html and statistics.json.")
+@option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster there.")
+@common.as_json
 def run(
-    source: Annotated[str, Argument(metavar="PRESET|FILE.toml", help=f"{_PRESETS}; or a file.")],
-    trials: Annotated[int | None, Option(help="In each arm. More extends a study.")] = None,
-    seed: Seed = None,
-    threads: Threads = None,
-    out: Annotated[Path | None, Option(help="The run folder.  [default: runs/NAME]")] = None,
-    report: Annotated[bool, Option(help="Write report.html and statistics.json.")] = True,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster there.")
-    ] = None,
-    as_json: Json = False,
+    source: str,
+    trials: int | None,
+    seed: int | None,
+    threads: int | None,
+    folder: str | None,
+    report: bool,
+    scheduler: str | None,
+    as_json: bool,
 ) -> None:
-    """Run a study, or resume it, and compare its arms."""
+    """Run a study, or resume it, and compare its arms.
+
+    The presets are modular-ant, freezing-ant, gep-mux and gep-xor.
+    """
     import json
     from dataclasses import replace
 
@@ -38,14 +46,14 @@ def run(
     plan = config.read(source) if is_file else presets.find(source).plan()
     plan = replace(plan, trials=plan.trials if trials is None else trials)
     plan = replace(plan, seed=plan.seed if seed is None else seed)
-    out = out or Path("runs", Path(source).stem)
+    out = Path(folder) if folder else Path("runs", Path(source).stem)
     with ExitStack() as stack:
         executor = None
         if scheduler is not None:
             from evomata.studies.remote import dask_executor
 
             executor, threads = stack.enter_context(dask_executor(scheduler))
-        progress = stack.enter_context(progress_bars(plan.trials))
+        progress = stack.enter_context(common.progress_bars(plan.trials))
         study = run_plan(plan, out, report, threads, executor, progress)
     if as_json:
         print(json.dumps(exports.summary(study) | {"out": str(out)}))
@@ -53,7 +61,7 @@ def run(
         print(_describe(study, out, report))
     if not study.complete:
         print(f"Interrupted. All is saved in {out}; the same command goes on.", file=sys.stderr)
-        raise Exit(INTERRUPTED)
+        sys.exit(common.INTERRUPTED)
 
 
 def _describe(study: "Study", out: Path, report: bool) -> str:
@@ -69,8 +77,10 @@ def _describe(study: "Study", out: Path, report: bool) -> str:
     return "\n\n".join(parts)
 
 
-def init(preset: Annotated[str, Argument(help=f"{_PRESETS}.")]) -> None:
-    """Print a preset as a commented TOML file, to edit and run."""
+@command
+@argument("preset")
+def init(preset: str) -> None:
+    """Print a preset as a TOML file, to edit and run."""
     from evomata.studies import config, presets
 
     found = presets.find(preset)

@@ -44,34 +44,40 @@ def survivors(
     where the draw falls among the ranks that the candidate beats, and no opponent is looked up.
     """
     pool = scores.shape[1]
-    beaten_halves = _beaten_halves(scores, coin_ties)
-    highest_winning_draw = (((beaten_halves << 31) - 1) // pool).astype(np.uint32)
-    wins = np.add.reduce(draws[:, :-1] <= highest_winning_draw[:, None], axis=1, dtype=np.uint16)
+    highest_winning_draws = _highest_winning_draws(scores, coin_ties)
+    contests = (draws[:, :-1] <= highest_winning_draws[:, None]).view(np.uint8)
+    wins = np.add.reduce(contests, axis=1, dtype=np.min_scalar_type(draws.shape[1]))
     # The slot makes every key unique, so the result cannot depend on how NumPy partitions.
-    slot_bits = pool.bit_length()
-    keys = (wins.astype(np.int64) << 32 | draws[:, -1]) << slot_bits | np.arange(pool)
+    keys = wins.astype(np.int64)
+    keys <<= 32
+    keys |= draws[:, -1]
+    keys <<= pool.bit_length()
+    keys |= np.arange(pool)
     return np.asarray(keys >= np.partition(keys, pool // 2)[:, pool // 2, None])
 
 
-def _beaten_halves(scores: NDArray[np.float64], coin_ties: bool) -> NDArray[np.int64]:
-    """Twice the number of contests that each would expect to win against its whole row."""
+def _highest_winning_draws(scores: NDArray[np.float64], coin_ties: bool) -> NDArray[np.uint32]:
     trials, pool = scores.shape
-    levels = _levels(scores) + pool * np.arange(trials)[:, None]
-    equal = np.bincount(levels.ravel(), minlength=scores.size).reshape(scores.shape)
-    halves: NDArray[np.int64] = 2 * equal.cumsum(axis=1) - (equal if coin_ties else 0)
-    return np.asarray(halves.take(levels))
+    levels, count = _levels(scores)
+    levels += count * np.arange(trials)[:, None]
+    equal = np.bincount(levels.ravel(), minlength=trials * count).reshape(trials, count)
+    # Twice the contests that each level would expect to win against the whole pool.
+    halves = 2 * equal.cumsum(axis=1) - (equal if coin_ties else 0)
+    return np.asarray((((halves << 31) - 1) // pool).astype(np.uint32).take(levels))
 
 
-def _levels(scores: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Integers below the row's length, ordered and tied as the scores are."""
-    if scores.min() >= 0 and scores.max() < scores.shape[1]:
+def _levels(scores: NDArray[np.float64]) -> tuple[NDArray[np.int64], int]:
+    """Small integers that are ordered and tied within each row as the scores are, and their bound."""
+    highest = scores.max()
+    if scores[0, 0].is_integer() and scores.min() >= 0 and highest < scores.shape[1]:
         whole = scores.astype(np.int64)
         if (whole == scores).all():
-            return whole
-    order = scores.argsort(axis=1) + scores.shape[1] * np.arange(len(scores))[:, None]
+            return whole, int(highest) + 1
+    order = scores.argsort(axis=1)
+    order += scores.shape[1] * np.arange(len(scores))[:, None]
     ascending = scores.take(order)
     rises = np.zeros(scores.shape, np.int64)
     np.not_equal(ascending[:, 1:], ascending[:, :-1], out=rises[:, 1:])
     levels = np.empty_like(rises)
-    levels.ravel()[order] = rises.cumsum(axis=1)
-    return levels
+    levels.ravel()[order] = rises.cumsum(axis=1, out=rises)
+    return levels, int(rises[:, -1].max()) + 1

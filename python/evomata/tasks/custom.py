@@ -63,7 +63,7 @@ class Task(MachineTask):
 
     @property
     def least_batch(self) -> int:
-        return 32 if self._vectorized else 1
+        return 64 if self._vectorized else 1
 
     def score(self, candidate: Machine) -> float:
         if self._vectorized:

@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from click import option
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 INTERRUPTED = 130
 
@@ -15,7 +17,7 @@ threads = option("--threads", type=int, help="All cores if not given. Never chan
 seconds = option("--seconds", "max_seconds", type=float, help="Stop after this long.")
 
 
-def machine_out(default: str | None) -> Any:
+def machine_out(default: str | None) -> Callable[[F], F]:
     def check(_context: object, _option: object, path: str | None) -> str | None:
         from evomata.files import check_writable
 

@@ -67,7 +67,7 @@ def _highest_winning_draws(scores: NDArray[np.float64], coin_ties: bool) -> NDAr
 
 
 def _levels(scores: NDArray[np.float64]) -> tuple[NDArray[np.int64], int]:
-    """Small integers that are ordered and tied within each row as the scores are, and their bound."""
+    """Small integers, ordered and tied within each row as the scores are; and their bound."""
     highest = scores.max()
     if scores[0, 0].is_integer() and scores.min() >= 0 and highest < scores.shape[1]:
         whole = scores.astype(np.int64)

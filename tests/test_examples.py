@@ -186,6 +186,28 @@ TRACES = em.Examples.traces([(["coin", "push"], ["ok", "tea"]), (["push"], ["no"
         ("a.dat", "2 2\n1 2 coin/ok push/tea\n-1 1 push/no\n", TRACES),
         ("a.csv", "inputs,outputs\ncoin push,ok tea\npush,no\n", TRACES),
         ("a.csv", "trace_id,input,output\n1,coin,ok\n2,push,no\n1,push,tea\n", TRACES),
+        (
+            "a.csv",
+            "Unnamed: 0,text,label\n0,ab,Yes\n1,ε,yes\n2,b,NA\n# end\n",
+            em.Examples([("ab", "Yes"), ("", "Yes")]),
+        ),
+        (
+            "a.csv",
+            "sequence,label\nabab,fail\nsequence,label\nbbbb,pass\n",
+            em.Examples([("abab", "fail"), ("bbbb", "pass")]),
+        ),
+        (
+            "a.csv",
+            "sequence,result,label\n\"['a', 'bc']\",0,x\nbc|a,0,y\n",
+            em.Examples([(["a", "bc"], "x"), (["bc", "a"], "y")]),
+        ),
+        (
+            "a.csv",
+            "input,output\n" + "put coin,ok\n" * 3,
+            em.Examples.traces([(["put coin"] * 3, ["ok"] * 3)]),
+        ),
+        ("a.txt", "+ ab\n- bba\n", em.Examples([("ab", "+"), ("bba", "-")])),
+        ("a.txt", "[0, 1, 1]\n", em.Examples.sequence([0, 1, 1])),
         ("a.txt", "abba\n", em.Examples.sequence("abba")),
         ("a.txt", "10, 20, 10\n", em.Examples.sequence([10, 20, 10])),
     ],
@@ -204,7 +226,7 @@ def test_the_other_kinds_of_file(write, name, text, expected):
         ("a.txt", "2 2\n-1 1 a\n-1 1 b\n", "no labelled examples"),
         ("a.txt", "a\nb\na\n", "purpose 'predict'"),
         ("a.csv", "a,b,1\nb,b,0\n", "which of the 3 columns"),
-        ("a.csv", "sequence,label\n1.01101E+11,1\n", "line 2: a spreadsheet has rounded"),
+        ("a.csv", "sequence,label\n1.01101E+11,1\n", "line 2: a spreadsheet rounded"),
         ("a.csv", "sequence,label\na,1\na,b,1\n", "line 3 has 3 cells"),
         (
             "a.csv",
@@ -212,6 +234,17 @@ def test_the_other_kinds_of_file(write, name, text, expected):
             "line 22: 3 inputs have 2 outputs",
         ),
         ("a.csv", "input,output\na b,x y\na b a,x y\n", "line 3: 3 inputs have 2 outputs"),
+        ("a.csv", "event,response\n" + "coin,ok\npush,open\npush,shut\n" * 9, "headings"),
+        ("a.csv", "action,result\n" + "coin,ok\npush,open\n" * 9, "steps of a log"),
+        ("a.csv", "user,input,output\n" + "ann,a,x\nbob,b,y\n" * 9, "'user' may tell traces apart"),
+        ("a.csv", "dna,length,label\nac,2,x\n", "which of .'dna', 'length'."),
+        (
+            "a.csv",
+            "sequence,label\n0 1,x\n" + ",x\n".join(WORDS[:99]) + ",y",
+            "line 2: '0 1' has separate",
+        ),
+        ("a.csv", "sequence,label\n", "no rows"),
+        ("a.csv", ",\n,\n", "empty"),
         ("a.txt", "\n", "empty"),
     ],
 )
@@ -230,7 +263,8 @@ def test_learn_and_predict_on_the_command_line(cli, write):
         ("b.csv", "id,sequence\n1,\n2,1\n3,101\n"),
     ]:
         assert cli("predict", "odd.json", write(name, text)) == "0\n1\n0\n"
-    assert cli("predict", "odd.json", write("c.txt", "1\n11\n10\n")) == "1\n0\n1\n"
+    for text in '1\n"11"\n10\n', "0 1 0\n1 1 0\n1 1 1\n", "0,1\n1,1\n1,0\n":
+        assert cli("predict", "odd.json", write("c.txt", text)) == "1\n0\n1\n"
     assert "line 2: the machine has never seen this symbol: unknown input '2'" in cli(
         "predict", "odd.json", write("d.txt", "1 0\n1 2 1\n"), status=2
     )
@@ -244,6 +278,7 @@ def test_predict_follows_the_machines_purpose(cli, write):
         "traces.json",
     )
     assert cli("predict", "traces.json", write("new.txt", "b a\na\n")) == "y x\nx\n"
+    assert cli("predict", "traces.json", write("log.csv", "input\nb\na\n")) == "y x\n"
     cli("learn", write("long.txt", "up\ndown\n" * 50), "--purpose", "predict", "--out", "next.json")
     assert cli("predict", "next.json", write("new.txt", "up down up")) == "down\nup\ndown\n"
 

@@ -93,6 +93,7 @@ def test_aalpy_loads_our_dot(tmp_path, data, kind):
             None,
             ["x", "x", "y"],
         ),
+        ("s0->s0 [label=<a | b<br />x>];", None, ["x", "x", "x"]),
         ('s0->s0 [label="a / 1/2"]; s0->s0 [label="b / y"];', None, ["1/2", "y", "y"]),
         (
             "s1 [shape=doublecircle]; {s0 s1}->s1 [label=a]; {s0 s1}->s0 [label=b];",
@@ -133,6 +134,9 @@ def test_dot_as_other_tools_write_it(write, body, initial, outputs):
         (f"digraph {{ s0->s0; {START} }}", "no input"),
         ('digraph { s0->s0 [label="a/x"] }', "start state"),
         (f'strict digraph {{ s0->s0 [label="a/x"]; {START} }}', "plain digraph"),
+        (f'digraph {{ {{s0 s1}}->s1 [label="a:x"]; {START} }}', "found no outputs"),
+        (f'digraph {{ s0 [peripheries=2]; s0->s0 [label="GET /"]; {START} }}', "keep one kind"),
+        ('digraph { "" -> s0 }', "name is empty"),
         ("digraph { s0 -> ", "not valid DOT: syntax error in line 1"),
     ],
 )

@@ -131,7 +131,7 @@ def test_a_malformed_machine_gets_a_clear_error(path, value, message):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [('{"a": 1, "a": 2}', "given twice"), ("{", "line 1"), ("[" * 99_999, "JSON"), ("", "JSON")],
+    [('{"a": 1, "a": 2}', "given twice"), ("{", "line 1"), ("[" * 99_999, "JSON"), ("", "neither")],
     ids=["duplicate", "cut", "deep", "empty"],
 )
 def test_a_broken_file_is_named(write, text, message):

@@ -13,6 +13,7 @@ FORMS = {
     "csv": "0,1,1,0\n\n0,0,0,0\n0,0,1,1\n,,,\n",
     "semicolons": "0;1;1;0\n0;0;0;0\n0;0;1;1\n",
     "savetxt": "0.0e+00 1.0e+00 1.0e+00 0.0e+00\n0.0 0.0 0.0 0.0\n0.0 0.0 1.0 1.0\n",
+    "decimal commas": "S;1,0;1,0;0,0\n0,0;0,0;0,0;0,0\n0,0;0,0;1,0;1,0\n",
     "digits": "0110\n0000\n0011\n",
 }
 
@@ -57,6 +58,8 @@ def test_s_marks_the_start_unless_one_is_given(write):
         ("2 2\n###\n", "line 2 lies outside"),
         ("99999 99999\n#\n", "1 to 2048"),
         ("S.#\n.S.\n", "2 squares marked S"),
+        ("NaN,1,1\n0,0,1\n", "line 1: .* title or a faulty row"),
+        ("XX..\n.#..\n", "line 1: .* title or a faulty row"),
         ("...\n", "no food"),
         ("\n", "no trail"),
     ],

@@ -43,6 +43,8 @@ class Machine:
 
         if dot.looks_like_dot(text):
             return cls._from_table(dot.read(text))
+        if not text.lstrip().startswith(("{", "[")):
+            raise InputError(f"this is neither a JSON machine file nor DOT: {brief(text[:40])}")
         return cls.from_dict(files.parse_json(text))
 
     def to_dict(self) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def learn(file: str, purpose: str | None, out: str, as_json: bool, **options: An
     )
     lines = [examples.lines[row] for row in learned.mislabelled]
     document = {name: getattr(learned, name) for name in names} | {"mislabelled_lines": lines}
-    text = str(learned)
+    text = f"{repr(examples)[1:-1]}\n{learned}"
     if lines:
         more = "... (--json lists all)" if len(lines) > 15 else ""
         text += f"\nTheir lines: {', '.join(map(str, lines[:15]))}{more}"

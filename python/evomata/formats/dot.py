@@ -120,22 +120,36 @@ def looks_like_dot(text: str) -> bool:
     return not text.lstrip().startswith(("{", "[")) and "graph" in text[:10_000].lower()
 
 
+def _look(attributes: Any) -> tuple[str, str]:
+    shape = "doublecircle" if attributes.get("peripheries") == "2" else attributes.get("shape")
+    return attributes.get("label") or "", (shape or "").lower()
+
+
+def _transitions(label: str) -> list[str]:
+    """An edge may stand for several: on separate lines, or as LearnLib's `a | b<br />output`."""
+    if len(parts := re.split(r"<br\s*/>", label)) == 2:
+        return [f"{read} / {parts[1]}" for read in parts[0].split(" | ")]
+    return [line for line in re.split(r"\\[nlr]|\n", label) if line.strip()] or [""]
+
+
 def _parse(text: str) -> _Graph:
     with graphviz.opened(text) as graph:
         if not graph.is_directed() or graph.is_strict():
             raise InputError("a machine is a plain digraph: 'strict' and 'graph' merge transitions")
-        nodes = {
-            str(n): (n.attr.get("label") or "", n.attr.get("shape") or "")
-            for n in graph.nodes_iter()
-        }
+        nodes = {str(node): _look(node.attr) for node in graph.nodes_iter()}
         edges = [(str(e[0]), str(e[1]), e.attr.get("label") or "") for e in graph.edges_iter()]
         return _Graph(dict(graph.graph_attr), nodes, edges)
 
 
 def read(text: str) -> Table:
     graph = _parse(text)
-    starts = [edge for edge in graph.edges if edge[0].startswith("__start")]
-    states = [name for name in graph.nodes if not name.startswith("__start")]
+    markers = {
+        name
+        for name, (_, shape) in graph.nodes.items()
+        if name.startswith("__start") or shape in ("point", "none")
+    }
+    starts = [edge for edge in graph.edges if edge[0] in markers]
+    states = [name for name in graph.nodes if name not in markers]
     numbers = {name: number for number, name in enumerate(states)}
     if len(starts) != 1 or any(head not in numbers for _, head, _ in graph.edges):
         raise InputError("mark the start state with exactly one arrow, as in: __start0 -> s0")
@@ -152,7 +166,7 @@ def read(text: str) -> Table:
         (tail, head, line)
         for tail, head, label in graph.edges
         if tail in numbers
-        for line in re.split(r"\\n|\n", label)
+        for line in _transitions(label)
     ]
     labels = _state_labels(graph, states, [line for _, _, line in edges])
     links: dict[tuple[str, Symbol], tuple[Symbol, str]] = {}
@@ -194,13 +208,23 @@ def _state_labels(
         for name in states
     }
     all_pairs = all("/" in label for label in edge_labels)
-    if any(outputs.values()) and not all_pairs:
+    if any(outputs.values()) and (
+        not all_pairs or all("|" in graph.nodes[name][0] for name in states)
+    ):
         if lacking := [name for name, found in outputs.items() if not found]:
             raise InputError(f"state {lacking[0]} has no output, though other states have")
         return {name: found[1] for name, found in outputs.items() if found}
-    doubled = {name: graph.nodes[name][1].lower() == "doublecircle" for name in states}
-    if any("/" in label for label in edge_labels) and (all_pairs or not any(doubled.values())):
-        return None
+    doubled = {name: graph.nodes[name][1].startswith("double") for name in states}
+    if all_pairs and any(doubled.values()):
+        raise InputError("there are both accepting states and input/output labels; keep one kind")
+    if not any(doubled.values()):
+        if any("/" in label for label in edge_labels):
+            return None
+        if len(states) > 1 and "rejecting" not in graph.attributes:
+            raise InputError(
+                "found no outputs: expected edge labels input/output, node labels name|output, "
+                "or accepting states with shape=doublecircle"
+            )
     accepting, rejecting = (
         graph.attributes.get("accepting", "1"),
         graph.attributes.get("rejecting", "0"),
@@ -215,5 +239,5 @@ def _split_mealy(label: str, tail: str, head: str) -> tuple[str, str]:
             return read_text, said
     raise InputError(
         f"the transition {tail} -> {head} has the label {brief(label)}, which is not input/output; "
-        "write a slash within a symbol as &#47;"
+        "give each transition its own edge, and write a slash within a symbol as &#47;"
     )

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from evomata.errors import InputError, brief
-from evomata.formats import examples_csv, spreadsheet
-from evomata.formats.examples_csv import Contents, Record, splitter
+from evomata.formats import examples_csv, spreadsheet, words
+from evomata.formats.words import Contents, Record
 from evomata.table import Purpose
 
 #: A format is recognised from so many lines, and a title may take so many.
 _SAMPLE, _TITLE_LINES = 50, 5
+_HEADINGS = (*words.INPUT_HEADINGS, *words.SEQUENCE_HEADINGS)
 
 
 class _Line(NamedTuple):
@@ -20,30 +21,66 @@ class _Line(NamedTuple):
 
 def parse(text: str, suffix: str, purpose: Purpose | None, known: Collection[str] = ()) -> Contents:
     """`known` are the inputs of a machine that is to read these sequences, which need no labels."""
-    lines = [_Line(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not lines:
+    lines = [_Line(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
+    if not (lines := [line for line in lines if line.text.strip(" \t,;")]):
         raise InputError("the file is empty")
     separator = spreadsheet.separator_of(text)
-    if purpose == "predict" or (not purpose and len(lines) == 1):
+    sample = [line.text.split() for line in lines[:_SAMPLE]]
+    is_table = separator and suffix.lower() in (".csv", ".tsv")
+    stamina = not is_table and _mostly(map(_is_stamina, sample)) and not {"+", "-", "?"} & {*known}
+    has_headings = {*words.as_words(lines[0].text.lower())} & {*_HEADINGS}
+    if purpose == "predict" or (len(lines) == 1 and not (purpose or stamina or has_headings)):
         return _sequence(lines, text, separator, known)
-    if not (separator and suffix.lower() in (".csv", ".tsv")):
-        sample = [line.text.split() for line in lines[:_SAMPLE]]
-        if _mostly(map(_is_stamina, sample)) and not {"+", "-", "?"} & set(known):
-            return "classify", _stamina(lines)
-        if _mostly(map(_is_abbadingo, sample[1:] or sample)):
-            return _abbadingo(lines)
+    if known and not _announces_its_count(lines) and (bare := _bare(lines, purpose, known)):
+        return bare
+    if stamina:
+        return "classify", _stamina(lines, known)
+    if not is_table and _mostly(map(_is_abbadingo, sample[1:] or sample)):
+        return _abbadingo(lines)
     if separator:
         return examples_csv.parse(spreadsheet.rows(text, separator), purpose, known)
-    if not known:
-        raise InputError(
-            "this is not Abbadingo (label, length, symbols), StaMinA (+ or -, symbols) or CSV; "
-            "if it is one long sequence, give the purpose 'predict'"
-        )
-    lines = lines[lines[0].text.strip().lower() in examples_csv.SEQUENCE_HEADINGS :]
-    split = splitter([line.text.strip() for line in lines], known)
-    return purpose or "classify", (
-        Record(line.number, split(line.text.strip()), None) for line in lines
+    if known:
+        return _one_a_line(lines, purpose, known)
+    raise InputError(
+        "this is not Abbadingo (label, length, symbols), StaMinA (+ or -, symbols) or CSV; "
+        "if it is one long sequence, give the purpose 'predict'"
     )
+
+
+def _announces_its_count(lines: list[_Line]) -> bool:
+    first, *rest = (line.text.split() for line in lines[:_SAMPLE])
+    return len(first) == 2 and first[0] == str(len(lines) - 1) and all(map(_is_abbadingo, rest))
+
+
+def _bare(lines: list[_Line], purpose: Purpose | None, known: Collection[str]) -> Contents | None:
+    """The sequences, if the file holds nothing but known inputs with one kind of separator."""
+    body = " ".join(line.text for line in lines[_is_heading(lines[0]) :]).replace('"', "")
+    mixed = any(
+        re.search(r"[^\s,;] +[^\s,;]", line.text) and re.search("[,;\t]", line.text)
+        for line in lines
+    )
+    return (
+        None
+        if mixed or not {*words.as_words(body)} <= {*known}
+        else _one_a_line(lines, purpose, known)
+    )
+
+
+def _one_a_line(lines: list[_Line], purpose: Purpose | None, known: Collection[str]) -> Contents:
+    heading = lines[0].text.lower().strip('",;') if _is_heading(lines[0]) else ""
+    cells = [(line.number, line.text.replace('"', "")) for line in lines[bool(heading) :]]
+    if (
+        purpose == "transduce"
+        and heading in words.INPUT_HEADINGS
+        and all(cell in known for _, cell in cells)
+    ):
+        return purpose, iter([Record(lines[0].number, [cell for _, cell in cells], None)])
+    split = words.splitter(cells, known)
+    return purpose or "classify", (Record(line, split(cell), None) for line, cell in cells)
+
+
+def _is_heading(line: _Line) -> bool:
+    return line.text.lower().strip('",;') in _HEADINGS
 
 
 def _mostly(verdicts: Iterator[bool]) -> bool:
@@ -55,12 +92,12 @@ def _is_count(word: str) -> bool:
     return re.fullmatch("[0-9]{1,9}", word) is not None
 
 
-def _is_stamina(words: list[str]) -> bool:
-    return words[0] in ("+", "-", "?")
+def _is_stamina(parts: list[str]) -> bool:
+    return parts[0] in ("+", "-", "?")
 
 
-def _is_abbadingo(words: list[str]) -> bool:
-    return len(words) > 1 and _is_count(words[1]) and int(words[1]) == len(words) - 2
+def _is_abbadingo(parts: list[str]) -> bool:
+    return len(parts) > 1 and _is_count(parts[1]) and int(parts[1]) == len(parts) - 2
 
 
 def _is_title(line: _Line, position: int) -> bool:
@@ -76,11 +113,16 @@ def _body(lines: list[_Line]) -> list[_Line]:
     return [line for line in lines[start:] if not line.text.lstrip().startswith("#")]
 
 
-def _stamina(lines: list[_Line]) -> Iterator[Record]:
-    for number, text in _body(lines):
-        if not _is_stamina(words := text.split()):
-            raise InputError(f"line {number}: expected +, - or ? first, not {brief(words[0])}")
-        yield Record(number, words[1:], None if words[0] == "?" else words[0])
+def _stamina(lines: list[_Line], known: Collection[str]) -> Iterator[Record]:
+    lines = _body(lines)
+    for number, text in lines:
+        if not _is_stamina(text.split()):
+            raise InputError(
+                f"line {number}: expected +, - or ? first, not {brief(text.split()[0])}"
+            )
+    split = words.splitter([(number, text[1:].strip()) for number, text in lines], known)
+    for number, text in lines:
+        yield Record(number, split(text[1:].strip()), None if text[0] == "?" else text[0])
 
 
 def _abbadingo(lines: list[_Line]) -> Contents:
@@ -98,17 +140,17 @@ def _abbadingo(lines: list[_Line]) -> Contents:
 
     def records() -> Iterator[Record]:
         for number, text in lines:
-            if not _is_abbadingo(words := text.split()):
+            if not _is_abbadingo(parts := text.split()):
                 length = (
-                    f"says {brief(words[1])}, but {len(words) - 2} symbols follow"
-                    if words[1:]
+                    f"says {brief(parts[1])}, but {len(parts) - 2} symbols follow"
+                    if parts[1:]
                     else "is missing"
                 )
                 raise InputError(f"line {number}: the length {length}")
             if not traces:
-                yield Record(number, words[2:], None if words[0] in ("-1", "?") else words[0])
+                yield Record(number, parts[2:], None if parts[0] in ("-1", "?") else parts[0])
                 continue
-            pairs = [word.split("/") for word in words[2:]]
+            pairs = [word.split("/") for word in parts[2:]]
             if odd := next((pair for pair in pairs if len(pair) != 2), None):
                 raise InputError(f"line {number}: {brief('/'.join(odd))} is not input/output")
             yield Record(number, [pair[0] for pair in pairs], [pair[1] for pair in pairs])
@@ -122,23 +164,26 @@ def _sequence(
     if separator and len(lines) > 1:
         rows = spreadsheet.rows(text, separator)
         named = [
-            at
-            for at, cell in enumerate(rows[0].cells)
-            if cell.lower() in examples_csv.SEQUENCE_HEADINGS
+            at for row in rows[:1] for at, cell in enumerate(row.cells) if cell.lower() in _HEADINGS
         ]
         if not named:
             raise InputError("a sequence takes one column or one line; or name its column 'symbol'")
         lines = [_Line(row.line, "".join(row.cells[named[0] :][:1])) for row in rows]
-    lines = [line for line in lines if not line.text.startswith("# ")]
-    lines = lines[
-        len(lines) > 1 and lines[0].text.strip().lower() in examples_csv.SEQUENCE_HEADINGS :
-    ]
-    words = [word for line in lines for word in re.findall(r'[^\s,;"]+', line.text)]
+    lines = [line for line in lines if not line.text.startswith(("# ", ">"))]
+    rows_of_words = [words.as_words(line.text.replace('"', "")) for line in lines]
+    if len(lines) > 1 and (_is_heading(lines[0]) or _is_foreign(rows_of_words)):
+        del rows_of_words[0]
+    symbols = [word for row in rows_of_words for word in row]
     # Symbols recur. Lines that hardly ever do are runs of characters.
-    if (
-        not set(words) <= set(known)
-        and len(words) == len(lines)
-        and 2 * len(set(words)) > len(words)
-    ):
-        words = list("".join(words))
-    return "predict", iter([Record(lines[0].number if lines else 1, words, None)])
+    unique = len(symbols) == len(rows_of_words) and 2 * len({*symbols}) > len(symbols)
+    if unique and not {*symbols} <= {*known}:
+        symbols = list("".join(symbols))
+    return "predict", iter([Record(lines[0].number if lines else 1, symbols, None)])
+
+
+def _is_foreign(rows: list[list[str]]) -> bool:
+    """Whether the first row is a title: it has letters that a long text after it never has."""
+    later = "".join(word for row in rows[1:] for word in row)
+    return (
+        len(later) > 100 and sum(letter.isalpha() for letter in {*"".join(rows[0])} - {*later}) > 1
+    )

@@ -36,7 +36,9 @@ def opened(dot: str) -> Iterator[Any]:
             raise InputError(f"not valid DOT: {reason[0] if reason else 'no graph'}") from None
         except TypeError:
             # pygraphviz trips over a name that Graphviz keeps for itself.
-            raise InputError("a node's name is empty or begins with %") from None
+            raise InputError(
+                "a node's name is empty or begins with %; call the start's marker __start0"
+            ) from None
         finally:
             os.dup2(standard_error, 2)
             os.close(standard_error)

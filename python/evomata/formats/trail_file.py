@@ -35,17 +35,32 @@ def parse(text: str, size: tuple[int, int] | None) -> NDArray[np.uint8]:
     if size:
         check_size(*size)
     lines = [Line(*numbered) for numbered in enumerate(text.rstrip("\n").split("\n"), 1)]
-    header: list[str] = []
+    titles = []
     while lines and (not lines[0].text or _is_title(lines[0])):
-        header = lines.pop(0).fields or header
+        titles.append(lines.pop(0))
+    titles = [title for title in titles if title.text]
+    squares = _squares(lines, titles[-1].text if titles else "", size)
+    # A row with a few stray letters must not pass for a title, as that would shrink the torus.
+    for title in titles[-1:]:
+        width, marks = squares.shape[1], sum(field in ("0", "1") for field in title.fields)
+        if (len(title.text) == width and "." in title.text) or (
+            len(title.fields) == width and marks
+        ):
+            raise InputError(
+                f"line {title.number}: {brief(title.text)} may be a title or a faulty row"
+            )
+    return squares
+
+
+def _squares(lines: list[Line], heading: str, size: tuple[int, int] | None) -> NDArray[np.uint8]:
     filled = [line for line in lines if line.text.strip(' \t,;"')]
     if not filled:
         raise InputError("the file holds no trail")
     if not _is_pair(filled[0]):
-        numeric = filled[0].text.strip(' \t,;"[(')[:1] in ("0", "1") or "0" in filled[0].text
+        numeric = bool({"0", "1"} & set(filled[0].text))
         return _matrix(filled, size) if numeric else _picture(lines, size)
     if len(filled) == 1 or _is_pair(filled[1]):
-        return _coordinates(filled, header, size)
+        return _coordinates(filled, heading, size)
     width, height = (int(float(field)) for field in filled[0].fields)
     if size and size != (width, height):
         raise InputError(f"the file says {width} x {height}, but the size given is {size}")
@@ -74,7 +89,12 @@ def _is_title(line: Line) -> bool:
 
 
 def _is_pair(line: Line) -> bool:
-    return len(fields := line.fields) == 2 and all(re.fullmatch(f"-?{_NUMBER}", f) for f in fields)
+    gapless = not re.search(r"\d[,;]{2}\d|^[,;]", line.text)
+    return (
+        gapless
+        and len(fields := line.fields) == 2
+        and all(re.fullmatch(f"-?{_NUMBER}", f) for f in fields)
+    )
 
 
 def _picture(lines: list[Line], size: tuple[int, int] | None) -> NDArray[np.uint8]:
@@ -87,7 +107,8 @@ def _picture(lines: list[Line], size: tuple[int, int] | None) -> NDArray[np.uint
 
 def _matrix(lines: list[Line], size: tuple[int, int] | None) -> NDArray[np.uint8]:
     check_size(1, len(lines))
-    zero_fraction = re.compile(r"(?<=[01])\.0*(?:e\+00)?")
+    point = "[.,]" if ";" in lines[0].text else r"\."
+    zero_fraction = re.compile(rf"(?<=[01]){point}0*(?:e\+00)?")
     rows = [
         Line(line.number, _SEPARATORS.sub("", zero_fraction.sub("", line.text))) for line in lines
     ]
@@ -127,14 +148,15 @@ def _grid(lines: list[Line], legend: dict[str, int], size: tuple[int, int]) -> N
 
 
 def _coordinates(
-    lines: list[Line], header: list[str], size: tuple[int, int] | None
+    lines: list[Line], heading: str, size: tuple[int, int] | None
 ) -> NDArray[np.uint8]:
     if not size:
         raise InputError(
             "a list of x,y pairs does not say where the torus wraps; "
             "give size=(width, height), or --size WIDTH,HEIGHT"
         )
-    x_first = len(header) != 2 or _X_FIRST.get(header[0].lower(), True)
+    axes = [word for word in re.findall("[a-z]+", heading.lower()) if word in _X_FIRST]
+    x_first = len(axes) != 2 or _X_FIRST[axes[0]]
     squares = np.zeros(size[::-1], np.uint8)
     for line in lines:
         if not _is_pair(line):

@@ -6,7 +6,7 @@ from evomata.errors import InputError, brief
 from evomata.formats import spreadsheet
 from evomata.formats.spreadsheet import Row
 
-_WORDS = {"false": False, "no": False, "true": True, "yes": True}
+_WORDS = {"false": False, "f": False, "no": False, "t": True, "true": True, "yes": True}
 _OPEN = ("", "-", "x", "?", "*")
 _INDEX_HEADINGS = ("", "#", "id", "index", "row", "no", "no.")
 _OUTPUT_HEADINGS = ("output", "out", "target", "label", "class", "result")
@@ -37,6 +37,8 @@ def parse(text: str) -> tuple[list[int], list[list[bool]]]:
             list("123"),
         ):
             del columns[0]
+        if len(outputs := [name for name in header if name.startswith("out")]) > 1:
+            raise InputError(f"a table has one output, but these look like several: {outputs}")
         columns.sort(key=lambda column: header[column] in _OUTPUT_HEADINGS)
     lines, table = [], []
     for line, cells in rows:
@@ -55,6 +57,8 @@ def parse(text: str) -> tuple[list[int], list[list[bool]]]:
             bits.append(bit)
         lines.append(line)
         table.append(bits)
+    if not table:
+        raise InputError("no row has an output of 0 or 1")
     return lines, table
 
 

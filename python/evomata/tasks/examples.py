@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from evomata import _core, files
 from evomata.errors import InputError, brief, located, unknown
 from evomata.formats import examples_file
-from evomata.formats.examples_csv import Record
+from evomata.formats.words import Record
 from evomata.machine import Machine
 from evomata.settings import Settings, checked, setting
 from evomata.table import Packed, Purpose, Signature, Symbol, alphabet, as_symbol, as_word, in_order
@@ -216,8 +216,14 @@ class Examples(MachineTask):
         return {"purpose": self._signature.purpose, "digest": digest.hexdigest()}
 
     def __repr__(self) -> str:
-        purpose, inputs = self._signature.purpose, len(self._signature.inputs)
-        return f"<Examples to {purpose}: {len(self):,} labels, {inputs} inputs>"
+        signature, rows = self._signature, len(self._rows)
+        skipped = (
+            f" ({len(self.lines) - rows:,} unlabelled left out)" if len(self.lines) > rows else ""
+        )
+        return (
+            f"<Examples to {signature.purpose}: {rows:,} sequences{skipped}, {len(self):,} labels, "
+            f"inputs {brief(list(signature.inputs))}, outputs {brief(list(signature.outputs))}>"
+        )
 
 
 class _Numbering(dict[Any, int]):

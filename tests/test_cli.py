@@ -75,6 +75,9 @@ def test_progress_shows_on_a_terminal(cli):
         (["score", "."], "cannot read"),
         (["solve", "--start", "1"], "--start takes two integers"),
         (["solve", "--states", "99999"], "states"),
+        (["run", "x" * 300], "too long"),
+        (["run", "gep-xor", "--out", __file__], "not a folder"),
+        (["solve", "--out", "x" * 300], "cannot be written"),
         (["solve", "--out", "."], "cannot be written"),
         (["smallest", "--trail", "santa"], "did you mean 'santa-fe'"),
         (["export", "x.json", "--to", "pyhton"], "did you mean 'python'"),
@@ -90,3 +93,11 @@ def test_starting_imports_nothing_heavy():
     heavy = {"numpy", "scipy", "rich", "matplotlib"}
     code = f"import evomata.cli, sys; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_pipe_is_written_to_and_not_replaced(cli, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    run = cli.start("solve", "--evaluations", 10, "--out", "pipe")
+    assert em.Machine.from_text((tmp_path / "pipe").read_text())
+    run.communicate()
+    assert (tmp_path / "pipe").is_fifo()

@@ -147,7 +147,8 @@ def test_copies_of_a_sequence_cannot_leak_into_the_held_out_set():
     rows = [(word, rng.randrange(2)) for word in rng.sample(WORDS, 100)] * 30
     learned = em.learn(em.Examples(rows), seed=1, max_evaluations=30_000)
     assert learned.held_out == 300
-    assert learned.accuracy < 0.95 < learned.training_accuracy
+    assert learned.accuracy < 0.95
+    assert not learned.pattern
 
 
 def test_a_handful_of_examples_claims_no_accuracy():
@@ -290,3 +291,22 @@ def test_a_study_of_examples_runs_from_a_file(cli, write):
         'trials = 2\n[task]\nkind = "examples"\nfile = "train.txt"\n[arms.a]\nmethod = "climb"',
     )
     assert cli.json("run", "s.toml")["arms"]["a"]["solved"] == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_that_was_copied_is_still_no_pattern(seed):
+    rng = random.Random(seed)
+    rows = [(word, rng.randrange(2)) for word in rng.sample(WORDS, 60)] * 3
+    assert not em.learn(em.Examples(rows), seed=seed, max_evaluations=100_000).pattern
+
+
+def test_a_class_for_every_row_is_no_pattern():
+    rows = [(word, number) for number, word in enumerate(WORDS[:127])]
+    assert not em.learn(em.Examples(rows), seed=1, max_evaluations=20_000).pattern
+
+
+def test_a_few_clean_examples_are_fitted_exactly():
+    counting = em.Examples(("a" * length, length % 7 == 0) for length in range(50))
+    for examples in counting, em.Examples.sequence("aaaaaaaaab" * 20):
+        learned = em.learn(examples, seed=1)
+        assert (learned.pattern, examples.accuracy(learned.best)) == (True, 1)

@@ -167,3 +167,26 @@ def test_ctrl_c_keeps_the_best_so_far():
 def test_a_bad_call_is_explained(arguments, options, message):
     with pytest.raises(em.InputError, match=message):
         em.evolve(*arguments, **options)
+
+
+def test_a_costly_generation_is_scored_in_slices_with_the_same_result():
+    """The long walks end as early as the short ones, but the core cannot know that."""
+    food, method = (
+        [[0, 1, 0], [1, 0, 0], [0, 0, 0], [0, 0, 1], [1, 0, 0]],
+        em.ModularEP(generations=2),
+    )
+    slices, run = 0, Run(em.Ant([food, [[0] * 5, [0, 0, 1, 0, 0]]], 10**6), method, Budget(), 1)
+    while not run.has_begun:
+        advance([run])
+        slices += 1
+    quick = Run(em.Ant([food, [[0] * 5, [0, 0, 1, 0, 0]]], 10**4), method, Budget(), 1)
+    advance([quick])
+    assert slices > 3
+    assert run.result() == quick.result()
+
+
+def test_a_climb_that_would_not_fit_in_memory_is_refused():
+    with pytest.raises(em.InputError, match="chains"):
+        em.evolve(em.Ant(), em.Climb(states=8_192, chains=4_096))
+    with pytest.raises(em.InputError, match="squares in all"):
+        em.evolve(em.Ant([np.ones((2_048, 2_048), bool)] * 3))

@@ -131,3 +131,9 @@ def test_pruning_watches_what_the_function_runs():
     best = em.evolve(task, em.ModularEP(), seed=1).best
     assert task.prune(best) == best.prune([WORD])
     assert task.prune(best).n_states < best.n_states
+
+
+def test_one_lucky_score_does_not_solve_a_noisy_task():
+    rng = random.Random(0)
+    task = em.Task("a", "x", lambda _: rng.random(), noisy=True, goal=0.99)
+    assert not em.evolve(task, em.ModularEP(generations=10), seed=1).solved

@@ -1,6 +1,7 @@
 import csv
 import json
 import multiprocessing
+import random
 import resource
 import signal
 import sqlite3
@@ -275,3 +276,28 @@ def test_init_prints_the_preset_and_it_runs_beside_the_published_figures(cli, wr
 def test_a_mistake_in_a_configuration_is_named(write, old, new, message):
     with pytest.raises(em.InputError, match=rf"study\.toml: .*{message}"):
         config.read(write("study.toml", LONG.format(trials=1, generations=1).replace(old, new)))
+
+
+def test_the_folders_files_never_go_stale_or_get_worse(write, tmp_path):
+    write(".mine.part", "mine")
+    em.study(ANT, ARMS, **SMALL | {"trials": 2, "report": True}, out=tmp_path)
+    em.study(ANT, ARMS, **SMALL, out=tmp_path)
+    before = contents(tmp_path)
+    assert (before[".mine.part"], before.keys() & {"report.html", "statistics.json"}) == (
+        b"mine",
+        set(),
+    )
+    em.study(ANT, ARMS, **SMALL | {"trials": 1}, out=tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_noisy_function_may_vary_but_not_shift(tmp_path):
+    rng = random.Random(0)
+
+    def run(shift):
+        task = em.Task("ab", [0, 1], lambda m: ones(m) + rng.gauss(shift, 1), noisy=True)
+        return em.study(task, {"climb": em.Climb()}, **SMALL, out=tmp_path)
+
+    assert run(0).arms == run(0).arms
+    with pytest.raises(em.InputError, match="function has changed"):
+        run(10)

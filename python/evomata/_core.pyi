@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
 __all__ = [
+    "MAX_CELLS",
     "MAX_CHAINS",
     "MAX_CHANGES",
     "MAX_DRAWS",
@@ -17,6 +18,7 @@ __all__ = [
     "MAX_GENES",
     "MAX_HEAD",
     "MAX_INPUTS",
+    "MAX_LEARNED_STATES",
     "MAX_MEAN_OPERATORS",
     "MAX_MODULES",
     "MAX_PARENTS",
@@ -52,6 +54,7 @@ __all__ = [
 ]
 
 VERSION: Final[str]
+MAX_CELLS: Final[int]
 MAX_CHAINS: Final[int]
 MAX_CHANGES: Final[int]
 MAX_DRAWS: Final[int]
@@ -61,6 +64,7 @@ MAX_FRAGMENT: Final[int]
 MAX_GENES: Final[int]
 MAX_HEAD: Final[int]
 MAX_INPUTS: Final[int]
+MAX_LEARNED_STATES: Final[int]
 MAX_MEAN_OPERATORS: Final[float]
 MAX_MODULES: Final[int]
 MAX_PARENTS: Final[int]
@@ -190,6 +194,8 @@ class Examples(MachineJudge):
         labels: NDArray[np.uint16],
         classes: bool,
     ) -> Self: ...
+    @property
+    def nodes(self) -> int: ...
 
 @final
 class TruthTable:

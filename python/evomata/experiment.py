@@ -3,9 +3,11 @@
 import warnings
 from collections.abc import Mapping
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evomata import files
+from evomata.errors import InputError, brief
 from evomata.loop import Budget, choose_threads
 from evomata.methods.base import Method
 from evomata.studies import exports
@@ -58,14 +60,25 @@ def run_plan(
     progress: Progress | None = None,
 ) -> Study:
     threads = choose_threads(threads)
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError(f"executor must be a concurrent.futures executor, not {brief(executor)}")
     if out is None:
         return conduct(plan, None, threads, executor, progress)
     with closing(Folder(out)) as folder:
         found = conduct(plan, folder, threads, executor, progress)
-        exports.write_results(found, folder.path)
-        if report and found.complete:
-            from evomata.report.page import write_report
-
-            files.write_text(folder.path / "statistics.json", exports.statistics_json(found))
-            write_report(found, folder.path / "report.html")
+        try:
+            if not folder.holds_more_than(plan):
+                _write_files(found, folder.path, report)
+        except KeyboardInterrupt:
+            message = "interrupted: the trials are saved, but not all of the other files"
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
     return found
+
+
+def _write_files(found: Study, folder: Path, report: bool) -> None:
+    exports.write_results(found, folder)
+    if report and found.complete:
+        from evomata.report.page import write_report
+
+        files.write_text(folder / "statistics.json", exports.statistics_json(found))
+        write_report(found, folder / "report.html")

@@ -10,6 +10,7 @@ from evomata.errors import InputError, StorageError, brief, unknown
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 128 * 2**20
+DRAFT_SUFFIX = ".evomata-draft"
 
 
 def read_text(path: PathLike) -> str:
@@ -26,9 +27,13 @@ def read_text(path: PathLike) -> str:
 
 def write_text(path: PathLike, text: str) -> None:
     """Replace the file in one step, so that it is never seen half written."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
     try:
+        target = Path(os.path.realpath(path))
+        if Path(path).exists() and not target.is_file():
+            # A pipe or a device must be written to, and not replaced.
+            Path(path).write_text(text, encoding="utf-8")
+            return
+        draft = target.with_name(f".{os.urandom(6).hex()}{DRAFT_SUFFIX}")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("w", encoding="utf-8", newline="") as file:
@@ -44,9 +49,13 @@ def write_text(path: PathLike, text: str) -> None:
 
 def check_writable(path: PathLike) -> None:
     """Refuse, before a long search, a place where its result could not be saved."""
-    target = Path(path).resolve()
-    folder = next(parent for parent in (*target.parents, target) if parent.exists())
-    if target.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+    target = Path(os.path.realpath(path))
+    try:
+        nearest = next(place for place in (target, *target.parents) if place.exists())
+        fits = nearest.is_dir() != (nearest == target) and os.access(nearest, os.W_OK)
+    except OSError:
+        fits = False
+    if not fits:
         raise InputError(f"{path}: a file cannot be written there; choose another with --out")
 
 

@@ -91,9 +91,16 @@ class Run(Generic[C]):
         self._cut_short: list[tuple[C, float]] = []
 
     @property
+    def has_begun(self) -> bool:
+        """Whether the first generation is complete."""
+        return self.trial.counts[0] > 0
+
+    @property
     def stopped(self) -> Stop | None:
         limit = self.budget.max_seconds
-        return self.trial.stop or ("seconds" if limit and self.seconds >= limit else None)
+        return self.trial.stop or (
+            "seconds" if limit and self.seconds >= limit and self.has_begun else None
+        )
 
     def ask(self) -> list[C]:
         self.method.select([self.trial])

@@ -14,6 +14,8 @@ use crate::machine::Machine;
 use crate::search::{Judge, Member};
 
 pub const MAX_STEPS: u32 = 1_000_000;
+/// Summed over an ant's trails.
+const MAX_SQUARES: usize = 1 << 23;
 
 /// The input that says whether the square ahead holds food.
 pub const EMPTY: usize = 0;
@@ -63,6 +65,8 @@ impl Ant {
         time_bonus: f64,
     ) -> Result<Self> {
         ensure!(!trails.is_empty(), "an ant needs a trail");
+        let squares: usize = trails.iter().map(|trail| trail.food().len()).sum();
+        ensure!(squares <= MAX_SQUARES, "an ant's trails may have {MAX_SQUARES} squares in all");
         ensure!((1..=MAX_STEPS).contains(&steps), "steps must be 1 to {MAX_STEPS}");
         ensure!((1..=4).contains(&actions.len()), "an ant has 1 to 4 actions");
         ensure!(
@@ -119,8 +123,10 @@ impl Judge<Machine> for Ant {
         Ok(())
     }
 
-    fn cost(&self) -> u64 {
-        500 + 2 * u64::from(self.steps) * self.trails.len() as u64
+    fn cost(&self, machine: &Machine) -> u64 {
+        500 + 2
+            * u64::from(self.steps).max(2 * machine.links.len() as u64)
+            * self.trails.len() as u64
     }
 
     fn judge(&self, batch: &mut [&mut Member<Machine>]) {

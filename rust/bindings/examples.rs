@@ -33,6 +33,11 @@ impl PyExamples {
         Ok(PyClassInitializer::from(MachineJudge(examples.clone()))
             .add_subclass(PyExamples(examples)))
     }
+
+    #[getter]
+    fn nodes(&self) -> usize {
+        self.0.nodes()
+    }
 }
 
 #[pyfunction]

@@ -79,6 +79,10 @@ mod _core {
     #[pymodule_export]
     const MAX_EXAMPLES_LENGTH: usize = crate::examples::MAX_LENGTH;
     #[pymodule_export]
+    const MAX_LEARNED_STATES: usize = crate::examples::learner::MAX_STATES;
+    #[pymodule_export]
+    const MAX_CELLS: usize = crate::examples::learner::MAX_CELLS;
+    #[pymodule_export]
     const MAX_CHAINS: usize = crate::search::climb::MAX_CHAINS;
     #[pymodule_export]
     const MAX_INPUTS: usize = crate::network::MAX_INPUTS;

@@ -180,7 +180,8 @@ impl Problem {
         std::thread::scope(|scope| {
             let (working, all_ended) = mpsc::channel::<()>();
             for working in vec![working; threads] {
-                scope.spawn(|| {
+                // A thread that cannot be had leaves its share to the others.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, || {
                     let (_working, mut explorer) = (working, Explorer::new(self, &shared));
                     loop {
                         let index = taken.fetch_add(1, Relaxed);

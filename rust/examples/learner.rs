@@ -20,7 +20,7 @@ use crate::search::{Candidate, Judge, Member};
 
 pub const MAX_STATES: usize = 512;
 /// In the tally of labels and in the guide's sums.
-const MAX_CELLS: usize = 1 << 24;
+pub const MAX_CELLS: usize = 1 << 24;
 /// Suggestions that fail before an attempt ends.
 const PATIENCE: usize = 4;
 /// One attempt in this many begins at random.
@@ -96,6 +96,10 @@ impl Learner {
             (*label, right) = (commonest as u16, right + slot[commonest]);
             cost += self.code.labels_cost(slot);
         }
+        if self.settings.aim == Aim::Compression && right == scratch.tally.iter().sum::<u32>() {
+            let in_use = scratch.tally.iter().filter(|&&count| count > 0).count();
+            cost = cost.min(self.code.exact_cost(guess.size()[0], in_use));
+        }
         // Rounding makes equal machines tie, whatever the order of their states in the sum.
         guess.merit = (-cost * 1e6).round() / 1e6;
         right
@@ -165,7 +169,7 @@ impl Judge<Guess> for Learner {
         Ok(())
     }
 
-    fn cost(&self) -> u64 {
+    fn cost(&self, _guess: &Guess) -> u64 {
         let Examples { tree, guide } = &*self.examples;
         let rows = guide.tree.edges.len() + 8 * self.settings.states * tree.inputs;
         (2_000 + 3 * tree.edges.len() + rows * self.settings.states / 2) as u64

@@ -8,6 +8,7 @@ const TABULATED: usize = 1 << 13;
 
 pub struct Code {
     labels: usize,
+    inputs: usize,
     /// The cost of the first n labels in a slot, and what each label that comes n times saves.
     table: Vec<(f64, f64)>,
     /// What a state costs, as a multiple of the logarithm of its number.
@@ -19,7 +20,7 @@ impl Code {
     /// is about the most that a state can gain by fitting noise.
     pub fn new(labels: usize, inputs: usize, states_cost: bool) -> Self {
         let state_price = if states_cost { inputs as f64 + 1.0 } else { 0.0 };
-        let mut code = Code { labels, table: Vec::new(), state_price };
+        let mut code = Code { labels, inputs, table: Vec::new(), state_price };
         code.table = (0..TABULATED as u32).map(|count| code.terms(count)).collect();
         code
     }
@@ -41,6 +42,14 @@ impl Code {
 
     pub fn states_cost(&self, states: usize) -> f64 {
         self.state_price * libm::lgamma(states as f64 + 1.0)
+    }
+
+    /// A machine that gets every label right has no noise to fit, and a plain code for it will do:
+    /// the shape of a spanning tree, the other links, and one label for each slot in use.
+    pub fn exact_cost(&self, states: usize, slots: usize) -> f64 {
+        let (states, other_links) = (states as f64, (states * (self.inputs - 1) + 1) as f64);
+        let shape = states * (1.0 + libm::log(self.inputs as f64));
+        shape + other_links * libm::log(states) + slots as f64 * libm::log(self.labels as f64)
     }
 
     /// The logarithm of the chance of a label that came `count` times in `total`. It is held back

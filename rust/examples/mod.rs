@@ -31,6 +31,11 @@ impl Examples {
             guide: Guide::new(Tree::new(data, GUIDE_NODES)),
         })
     }
+
+    /// Of the prefix tree.
+    pub fn nodes(&self) -> usize {
+        self.tree.edges.len() + 1
+    }
 }
 
 impl Judge<Machine> for Examples {
@@ -42,8 +47,8 @@ impl Judge<Machine> for Examples {
         Ok(())
     }
 
-    fn cost(&self) -> u64 {
-        500 + 4 * self.tree.edges.len() as u64
+    fn cost(&self, machine: &Machine) -> u64 {
+        (500 + 8 * (self.nodes() + machine.links.len())) as u64
     }
 
     fn judge(&self, batch: &mut [&mut Member<Machine>]) {

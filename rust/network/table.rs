@@ -134,8 +134,8 @@ impl Judge<Network> for Table {
         self.rows.admit(network)
     }
 
-    fn cost(&self) -> u64 {
-        500 + 100 * self.wanted.len() as u64
+    fn cost(&self, network: &Network) -> u64 {
+        (500 + (network.layout.genes * network.layout.head).max(100) * self.wanted.len()) as u64
     }
 
     fn judge(&self, batch: &mut [&mut Member<Network>]) {

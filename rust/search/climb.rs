@@ -10,6 +10,8 @@ use crate::error::{Result, ensure};
 use crate::random::Rng;
 
 pub const MAX_CHAINS: usize = 4_096;
+/// Of one candidate from each chain, as stored.
+const MAX_BYTES: usize = 1 << 26;
 /// The chance of one more change in a step, for terrains whose steps are random.
 pub const ANOTHER_CHANGE: f64 = 0.3;
 /// Chains are added up to this number, which keeps the simulators and several threads busy.
@@ -95,6 +97,7 @@ pub struct State<C> {
 pub struct Climb<T: Terrain> {
     terrain: T,
     patience: Option<u64>,
+    most_chains: usize,
     state: State<T::Candidate>,
 }
 
@@ -165,9 +168,20 @@ impl<C: Candidate> Chain<C> {
 
 impl<T: Terrain> Climb<T> {
     pub fn new(terrain: T, Settings { least_chains, patience }: Settings) -> Result<Self> {
-        ensure!((1..=MAX_CHAINS).contains(&least_chains), "chains must be 1 to {MAX_CHAINS}");
-        let chains = vec![Chain::new(terrain.blank()); least_chains];
-        Ok(Climb { terrain, patience, state: State { chains, experience: Experience::default() } })
+        let blank = terrain.blank();
+        let bytes = postcard::to_stdvec(&blank).map_or(usize::MAX, |stored| stored.len());
+        let room = MAX_CHAINS.min(MAX_BYTES / bytes).max(1);
+        ensure!(
+            (1..=room).contains(&least_chains),
+            "candidates of this size allow 1 to {room} chains"
+        );
+        let (chains, most_chains) = (vec![Chain::new(blank); least_chains], room.min(GROWN_CHAINS));
+        Ok(Climb {
+            terrain,
+            patience,
+            most_chains,
+            state: State { chains, experience: Experience::default() },
+        })
     }
 }
 
@@ -234,7 +248,7 @@ impl<T: Terrain> Engine for Climb<T> {
             chain.peak.vacate();
             chain.ends.drain(..).for_each(|merit| experience.note_end(merit));
         }
-        let earned = GROWN_CHAINS.min((experience.attempts / ATTEMPTS_FOR_A_CHAIN) as usize);
+        let earned = self.most_chains.min((experience.attempts / ATTEMPTS_FOR_A_CHAIN) as usize);
         if T::ADAPTS && earned > chains.len() {
             chains.resize(earned, Chain::new(self.terrain.blank()));
         }

@@ -77,8 +77,8 @@ pub trait Judge<C>: Send + Sync {
     /// Refuses a candidate of a form that the task cannot score.
     fn admit(&self, candidate: &C) -> Result<()>;
 
-    /// Roughly the most nanoseconds that one score takes. It sizes the slices of work.
-    fn cost(&self) -> u64;
+    /// Roughly the most nanoseconds that a candidate of this form takes. It sizes slices of work.
+    fn cost(&self, candidate: &C) -> u64;
 
     /// Scores each member. The result must not depend on the rest of the batch.
     fn judge(&self, batch: &mut [&mut Member<C>]);
@@ -91,26 +91,36 @@ pub struct Generation<'a, C> {
     pub brood: u64,
     pub key: Key,
     pub workers: &'a Workers,
-    /// None where scores are told from outside.
-    judge: Option<&'a dyn Judge<C>>,
+    scoring: Scoring<'a, C>,
+    /// Of one score, in nanoseconds.
+    cost: u64,
     simulated: AtomicU64,
+}
+
+enum Scoring<'a, C> {
+    Now(&'a dyn Judge<C>),
+    /// By the judge, but in slices, as all at once would take too long.
+    Later,
+    /// From outside, where nothing says that equal candidates score the same.
+    Told,
 }
 
 impl<C> Generation<'_, C> {
     /// The fewest items, each of which takes so many scores, that are worth handing to a thread.
     pub fn least_share(&self, scores_each: u64) -> usize {
         const WORTHWHILE: u64 = 200_000;
-        self.judge
-            .map_or(usize::MAX, |judge| WORTHWHILE.div_ceil(judge.cost() * scores_each) as usize)
+        WORTHWHILE.div_ceil(self.cost * scores_each) as usize
     }
 
-    /// Scores the newcomers that need it, or else marks them all to be scored from outside.
+    /// Scores the newcomers that need it, or else leaves them marked for the trial to score.
     pub fn score<'m>(&self, newcomers: impl Iterator<Item = &'m mut Member<C>>)
     where
         C: 'm,
     {
-        let Some(judge) = self.judge else {
-            return newcomers.for_each(|member| member.samples = 0);
+        let judge = match self.scoring {
+            Scoring::Now(judge) => judge,
+            Scoring::Later => return,
+            Scoring::Told => return newcomers.for_each(|member| member.samples = 0),
         };
         let mut batch: Vec<_> = newcomers.filter(|member| member.samples == 0).collect();
         self.simulated.fetch_add(batch.len() as u64, Ordering::Relaxed);

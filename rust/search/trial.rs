@@ -5,12 +5,17 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Engine, Generation, Judge, Member, Workers};
+use super::{Candidate, Engine, Generation, Judge, Member, Scoring, Workers};
 use crate::error::{Invalid, Result, ensure};
 use crate::random::Key;
 
 /// In nanoseconds, for an engine that chooses the size of its generations.
 const GENERATION_COST: u64 = 50_000_000;
+/// In nanoseconds. A generation that may take longer is scored over several calls, so that the
+/// caller can stop or save in between.
+const SLICE_COST: u64 = 300_000_000;
+/// Under noise, the scores that it takes to trust their mean.
+const TRUSTED_SAMPLES: u32 = 5;
 
 #[derive(Clone, Copy, Deserialize)]
 pub struct Limits {
@@ -43,7 +48,7 @@ pub struct Progress {
     pub evaluations: u64,
     pub simulated: u64,
     pub history: Vec<Milestone>,
-    /// The size of a generation that waits to be told its scores.
+    /// The size of a generation that waits for its scores.
     asked: Option<u64>,
 }
 
@@ -53,6 +58,8 @@ pub struct Trial<E: Engine> {
     pub best: Option<Member<E::Candidate>>,
     pub key: Key,
     judge: Option<Arc<dyn Judge<E::Candidate>>>,
+    /// Of one score, in nanoseconds.
+    cost: u64,
     limits: Limits,
     /// Whether survivors are scored again in each generation.
     noisy: bool,
@@ -68,11 +75,14 @@ impl<E: Engine> Trial<E> {
         noisy: bool,
         workers: Workers,
     ) -> Result<Self> {
+        let mut cost = 1;
         if let Some((judge, member)) = judge.as_ref().zip(engine.members().next()) {
             judge.admit(&member.candidate)?;
+            cost = judge.cost(&member.candidate);
         }
         let progress = Progress::default();
-        let trial = Trial { engine, progress, best: None, key, judge, limits, noisy, workers };
+        let trial =
+            Trial { engine, progress, best: None, key, judge, cost, limits, noisy, workers };
         ensure!(
             trial.stop().is_none(),
             "max_evaluations must allow for the first generation, which takes {}",
@@ -84,7 +94,9 @@ impl<E: Engine> Trial<E> {
     /// Why the trial is over, if it is.
     pub fn stop(&self) -> Option<Stop> {
         let Limits { goal, generations, evaluations } = self.limits;
-        if self.best.as_ref().zip(goal).is_some_and(|(best, goal)| best.score >= goal) {
+        let trusted =
+            self.best.as_ref().filter(|best| !self.noisy || best.samples >= TRUSTED_SAMPLES);
+        if trusted.zip(goal).is_some_and(|(best, goal)| best.score >= goal) {
             Some(Stop::Goal)
         } else if generations.is_some_and(|last| self.progress.generations > last) {
             Some(Stop::Generations)
@@ -96,11 +108,16 @@ impl<E: Engine> Trial<E> {
 
     /// Runs generations on the core's own task: one, and more until `slice` has passed.
     pub fn advance(&mut self, slice: Duration) -> Result<()> {
-        ensure!(self.judge.is_some(), "this trial's scores must be told");
+        let judge =
+            self.judge.clone().ok_or_else(|| Invalid("this trial's scores must be told".into()))?;
         let began = Instant::now();
         while self.stop().is_none() {
-            let made = self.propose();
-            self.close(made);
+            if self.brood().saturating_mul(self.cost) > SLICE_COST {
+                self.score_a_slice(&*judge);
+            } else {
+                let made = self.propose(Scoring::Now(&*judge));
+                self.close(made);
+            }
             if began.elapsed() >= slice {
                 break;
             }
@@ -108,11 +125,24 @@ impl<E: Engine> Trial<E> {
         Ok(())
     }
 
+    fn score_a_slice(&mut self, judge: &dyn Judge<E::Candidate>) {
+        let made = self.progress.asked.unwrap_or_else(|| self.propose(Scoring::Later));
+        let size = (SLICE_COST / self.cost).max(1) as usize;
+        let mut batch: Vec<_> =
+            self.engine.members().filter(|member| member.samples == 0).take(size).collect();
+        self.workers.share(&mut batch, 1..=usize::MAX, |_, members| judge.judge(members));
+        self.progress.simulated += batch.len() as u64;
+        self.progress.asked = (batch.len() == size).then_some(made);
+        if self.progress.asked.is_none() {
+            self.close(made);
+        }
+    }
+
     /// The candidates that need scores. Until [`Trial::tell`] they stay the same.
     pub fn ask(&mut self) -> Result<Vec<E::Candidate>> {
         ensure!(self.judge.is_none(), "this trial is scored in the core");
         if self.progress.asked.is_none() {
-            self.progress.asked = Some(self.propose());
+            self.progress.asked = Some(self.propose(Scoring::Told));
         }
         Ok(self.waiting().map(|member| member.candidate.clone()).collect())
     }
@@ -153,19 +183,20 @@ impl<E: Engine> Trial<E> {
         let left =
             self.limits.evaluations.unwrap_or(u64::MAX).saturating_sub(self.progress.evaluations);
         let allowance =
-            self.judge.as_ref().map_or(0, |judge| left.min(GENERATION_COST / judge.cost().max(1)));
+            if self.judge.is_some() { left.min(GENERATION_COST / self.cost) } else { 0 };
         self.progress
             .asked
             .unwrap_or_else(|| self.engine.brood(self.progress.generations, allowance))
     }
 
-    fn propose(&mut self) -> u64 {
+    fn propose(&mut self, scoring: Scoring<E::Candidate>) -> u64 {
         let generation = Generation {
             number: self.progress.generations,
             brood: self.brood(),
             key: self.key.child(self.progress.generations),
             workers: &self.workers,
-            judge: self.judge.as_deref(),
+            scoring,
+            cost: self.cost,
             simulated: 0.into(),
         };
         self.engine.propose(&generation);
@@ -188,10 +219,10 @@ impl<E: Engine> Trial<E> {
     }
 
     /// The best is the first to reach the highest score. Under noise a score may have been
-    /// luck, so there it is the present leader among those scored more than once.
+    /// luck, so there it is the present leader among those that were scored often.
     fn record_best(&mut self) {
         let noisy = self.noisy;
-        let rank = |member: &Member<_>| (noisy && member.samples > 1, member.score);
+        let rank = |member: &Member<_>| (member.samples.min(TRUSTED_SAMPLES), member.score);
         let higher = |a: &Member<_>, b: &Member<_>| rank(a) > rank(b);
         let leader = self.engine.members().reduce(|a, b| if higher(b, a) { b } else { a });
         let Some(leader) = leader else { return };

@@ -35,6 +35,7 @@ def main() -> None:
     warnings.filterwarnings("ignore", "interrupted:")
     try:
         commands.main(prog_name="evomata", standalone_mode=False)
+        sys.stdout.flush()
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
@@ -44,6 +45,8 @@ def main() -> None:
         _fail(str(error), 2)
     except StorageError as error:
         _fail(f"{error}. What was saved is intact; put that right and run the command again", 1)
+    except OSError as error:
+        _fail(f"{error.filename or 'output'}: {error.strerror}", 2 if error.filename else 1)
     except MemoryError:
         _fail("there is not enough memory for this input", 1)
     gc.freeze()

@@ -58,13 +58,13 @@ def run(
     if as_json:
         print(json.dumps(exports.summary(study) | {"out": str(out)}))
     elif study.complete:
-        print(_describe(study, out, report))
+        print(_describe(study, out))
     if not study.complete:
         print(f"Interrupted. All is saved in {out}; the same command goes on.", file=sys.stderr)
         sys.exit(common.INTERRUPTED)
 
 
-def _describe(study: "Study", out: Path, report: bool) -> str:
+def _describe(study: "Study", out: Path) -> str:
     from evomata.formats.text import columns
     from evomata.studies import exports, presets
 
@@ -72,8 +72,14 @@ def _describe(study: "Study", out: Path, report: bool) -> str:
     if published := presets.beside_published(study):
         preset, table = published
         parts += columns(table), preset.note
-    names = ["report.html"] * report + [exports.best_file(arm) for arm in study.arms.values()]
-    parts.append(f"Seed {study.seed}. Saved in {out}: {', '.join(names)}, trials.csv, history.csv")
+    names = [
+        "report.html",
+        *map(exports.best_file, study.arms.values()),
+        "trials.csv",
+        "history.csv",
+    ]
+    saved = ", ".join(name for name in names if (out / name).exists())
+    parts.append(f"Seed {study.seed}. In {out}: {saved}")
     return "\n\n".join(parts)
 
 

@@ -1,8 +1,10 @@
 """Carrying out a plan."""
 
-import math
 from dataclasses import replace
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from evomata.errors import InputError
 from evomata.loop import choose_seed
@@ -33,7 +35,9 @@ def conduct(
     plan = folder.claim(plan) if folder else replace(plan, seed=choose_seed(plan.seed))
     ledger = Ledger(plan, folder, progress)
     if folder:
-        folder.write_manifest(plan, _probe(plan, folder, ledger))
+        probes = _probe(plan, folder, ledger)
+        if not folder.holds_more_than(plan):
+            folder.write_manifest(plan, probes)
     work = plan, ledger.unfinished(), ledger.checkpoints, ledger.results, threads
     runner: Scheduler | Dispatcher
     if executor is None:
@@ -65,19 +69,30 @@ def _probe(plan: Plan, folder: Folder, ledger: Ledger) -> list[Any]:
     Returns the random candidates and scores that the manifest keeps for this.
     """
     task = plan.task
-    if task.judge or task.noisy:
+    if task.judge:
         return []
     if (manifest := folder.manifest()) is None:
-        candidates = plan.start(Job(next(iter(plan.arms)), -1)).ask()[:PROBES]
+        runs = (plan.start(Job(next(iter(plan.arms)), -number)) for number in range(1, PROBES + 1))
+        candidates = list(islice(chain.from_iterable(run.ask() for run in runs), PROBES))
         return [[c.to_dict(), s] for c, s in zip(candidates, task.scores(candidates), strict=True)]
     probes = list(manifest.get("probes", []))
     known = [(decode_candidate(document), score) for document, score in probes]
-    known += [(result.best, result.score) for result in list(ledger.results.values())[:PROBES]]
-    for (_, then), now in zip(known, task.scores([c for c, _ in known]), strict=True):
-        if not math.isclose(then, now, rel_tol=1e-12):
-            raise InputError(
-                f"{folder.path} holds a different study: a stored machine scored {then} and now "
-                f"scores {now}. If the function has changed, choose another folder; "
-                "if it is random, make the task with noisy=True"
-            )
+    # Under noise a trial's best was partly lucky, so only the random candidates can be compared.
+    results = [] if task.noisy else list(ledger.results.values())[:PROBES]
+    known += [(result.best, result.score) for result in results]
+    then, now = (
+        np.array([score for _, score in known]),
+        np.array(task.scores([c for c, _ in known])),
+    )
+    if task.noisy:
+        changed = len(now) > 4 and abs((now - then).mean()) > 2 * (now - then).std() + 1e-9
+    else:
+        changed = not np.allclose(then, now, rtol=1e-12, atol=0)
+    if changed:
+        worst = abs(now - then).argmax()
+        advice = "" if task.noisy else "; if it is random, make the task with noisy=True"
+        raise InputError(
+            f"{folder.path} holds a different study: a stored machine scored {then[worst]} and now "
+            f"scores {now[worst]}. If the function has changed, choose another folder{advice}"
+        )
     return probes

@@ -5,6 +5,7 @@ however it ends.
 """
 
 import json
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
@@ -21,7 +22,7 @@ from evomata.studies.plan import Job, Plan
 
 FORMAT, VERSION = "evomata.study", 1
 MANIFEST, DATABASE = "study.json", "trials.sqlite"
-OUTPUTS = ("report.html", "statistics.json", "trials.csv", "history.csv", "best-*.json")
+SUMMARIES = ("report.html", "statistics.json", "trials.csv", "history.csv")
 
 _SCHEMA = """
     PRAGMA locking_mode = EXCLUSIVE;
@@ -43,6 +44,8 @@ class Folder:
 
     def claim(self, plan: Plan) -> Plan:
         """Lock the folder if it is free and holds this study or none. Settles the plan's seed."""
+        if os.path.lexists(self.path) and not self.path.is_dir():
+            raise InputError(f"{self.path} is not a folder; choose another with --out or out=")
         self._match(plan)
         self.lock()
         # Another process may have begun a study between the first look and the lock.
@@ -70,6 +73,12 @@ class Folder:
                 raise InputError("the configuration or the identity is missing")
         return dict(manifest)
 
+    def holds_more_than(self, plan: Plan) -> bool:
+        """Whether the folder's files describe a finished study of more trials, and so must stay."""
+        manifest = self.manifest()
+        more = manifest is not None and manifest["configuration"].get("trials", 0) > plan.trials
+        return more and (self.path / "trials.csv").exists()
+
     def write_manifest(self, plan: Plan, probes: list[Any]) -> None:
         manifest = {
             "format": FORMAT,
@@ -80,8 +89,11 @@ class Folder:
             "probes": probes,
         }
         if manifest != self.manifest():
+            # Whatever describes another number of trials is out of date.
+            for name in SUMMARIES:
+                (self.path / name).unlink(missing_ok=True)
             files.write_text(self.path / MANIFEST, json.dumps(manifest, indent=1) + "\n")
-        for leftover in self.path.glob(".*.part"):
+        for leftover in self.path.glob(f".*{files.DRAFT_SUFFIX}"):
             leftover.unlink()
 
     def results(self) -> dict[Job, Result[Any]]:
@@ -120,7 +132,9 @@ class Folder:
     def _match(self, plan: Plan) -> Plan:
         manifest = self.manifest()
         if manifest is None:
-            found = [path for pattern in OUTPUTS for path in self.path.glob(pattern)]
+            found = [
+                path for pattern in (*SUMMARIES, "best-*.json") for path in self.path.glob(pattern)
+            ]
             if found or (self._connection and (self.results() or self.checkpoints())):
                 name = found[0].name if found else DATABASE
                 raise InputError(f"{self.path} holds {name} but no {MANIFEST}; {_ELSEWHERE}")

@@ -7,6 +7,7 @@ load stays even to the last trial. The core and NumPy release the GIL while they
 import threading
 from collections import deque
 from collections.abc import Callable, MutableMapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from evomata.loop import Checkpoint, Run, advance
@@ -43,7 +44,9 @@ class Scheduler:
         helpers = [threading.Thread(target=self._help) for _ in range(self._threads - 1)]
         try:
             for helper in helpers:
-                helper.start()
+                # A thread that cannot be had leaves its share to the others.
+                with suppress(RuntimeError):
+                    helper.start()
             self._work(between_slices)
         finally:
             self._stop()

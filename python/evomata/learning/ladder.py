@@ -1,0 +1,144 @@
+"""The search for the machine that compresses the labels most, its own size included.
+
+Short climbs look for it, at a ladder of sizes and for ever longer, until what the best machine
+gets wrong looks like noise.
+"""
+
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from evomata import _core
+from evomata.loop import Budget, Run, advance
+from evomata.machine import Machine
+from evomata.methods.climb import Climb
+from evomata.result import Result
+from evomata.table import NEXT
+from evomata.tasks.examples import Examples
+
+#: Each about 1.3 times the last.
+SIZES = (2, 3, 4, 6, 8, 11, 14, 18, 24, 31, 40, 52, 68, 88, 115, 150, 195, 250, 325, 420, 512)
+#: Larger sizes are tried only when the best machine comes near them.
+LARGEST_UNPROMPTED = 68
+#: The default budget, in the units of `Ladder._cost`: under a minute on two cores.
+WORK = 1e11
+#: The share of that after which a search that has found nothing at all gives up.
+WORK_FOR_NOTHING = 0.05
+#: One begins from the best so far, and one at random.
+CHAINS = 2
+#: Nats by which a larger machine must beat the best to replace it.
+MARGIN = 3.0
+#: Of a time budget, what is kept for shrinking the last find.
+SHRINKING_SECONDS = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Climb(Climb):
+    """Its score is minus the nats that code the labels and, for compression, the states."""
+
+    aim: Literal["likelihood", "compression"]
+    begin_with: Any = field(default_factory=list)
+
+
+class Ladder:
+    def __init__(
+        self, training: Examples, max_states: int, budget: Budget, seed: int, threads: int
+    ) -> None:
+        self.evaluations = 0
+        self._training, self._budget, self._seed, self._threads = training, budget, seed, threads
+        seconds = budget.max_seconds or math.inf
+        self._end = time.monotonic() + seconds
+        self._last_start = self._end - min(SHRINKING_SECONDS, seconds / 10)
+        self._work, self._climbs = 0.0, itertools.count()
+        self._inputs, outputs = len(training.signature.inputs), len(training.signature.outputs)
+        cells = outputs * (1 if training.has_initial_output else self._inputs)
+        room = min(_core.MAX_CELLS // cells, math.isqrt(_core.MAX_CELLS // self._inputs))
+        self._max_states = max(1, min(max_states, room))
+        self._best = self._run(_Climb(aim="compression", states=1, chains=1), 1, math.inf)
+
+    @property
+    def best(self) -> Machine:
+        return self._best.best
+
+    def schedule(self) -> Iterator[tuple[int, int]]:
+        """Sizes and evaluations for the climbs, until the search has settled."""
+        for level in itertools.count():
+            states = 0
+            for states in self._sizes(level):
+                yield states, 30 * states * min(2**level, 2 * states)
+                if (level or states >= 14) and self._looks_explained():
+                    before = self.best
+                    yield from self._confirm()
+                    if self.best is before:
+                        return
+            nothing = self.best.n_states == 1 and self._work > WORK_FOR_NOTHING * WORK
+            if level >= (3 if nothing else 6 + states // 10):
+                return
+
+    def climb(self, states: int, evaluations: int) -> bool:
+        """Explore with states for free, then shrink the find. False if the budget is spent."""
+        shrinking = 10 * states
+        allowed = (self._budget.max_evaluations or math.inf) - self.evaluations - shrinking
+        if self._budget == Budget():
+            allowed = (WORK - self._work) / self._cost(states)
+        if allowed < CHAINS or time.monotonic() >= self._last_start:
+            return False
+        exploring = self._from(self.best, "likelihood", states)
+        found = self._run(exploring, int(min(evaluations, allowed)), self._last_start)
+        found = self._run(self._from(found.best, "compression", states), shrinking, self._end)
+        if found.score > self._best.score + (MARGIN if found.best.size > self.best.size else 1e-3):
+            self._best = found
+        return evaluations <= allowed and time.monotonic() < self._last_start
+
+    def _sizes(self, level: int) -> Iterator[int]:
+        for smaller, states in itertools.pairwise((1, *SIZES)):
+            reach = max(min(14 * 1.7**level, LARGEST_UNPROMPTED), 1.7 * self.best.n_states)
+            # No code gives the links of a larger machine for less than this.
+            least_cost = (smaller + 1) * (1 + (self._inputs - 1) * math.log(smaller + 1) / 2)
+            if states > reach or least_cost > -self._best.score or smaller >= self._max_states:
+                return
+            yield min(states, self._max_states)
+
+    def _confirm(self) -> Iterator[tuple[int, int]]:
+        size = self.best.n_states
+        for states in size + 1, size + 2 + size // 3, max(size - 1, 1):
+            yield min(states, self._max_states), 100 * (size + 4)
+
+    def _looks_explained(self) -> bool:
+        """Whether the mistakes are few, and fall on all links alike, by a chi-squared test."""
+        right, links = self._training._check(self.best)
+        rate = 1 - right.mean()
+        if rate == 0 or self.best.n_states == 1:
+            return bool(rate == 0)
+        totals, wrong = np.bincount(links), np.bincount(links, ~right)
+        expected, wrong = rate * totals[totals > 0], wrong[totals > 0]
+        excess = ((wrong - expected) ** 2 / (expected * (1 - rate))).sum() - len(expected)
+        commonest = np.bincount(self._training._labels).max() / len(right)
+        return bool(rate < 0.6 * (1 - commonest) and excess < 4 * math.sqrt(2 * len(expected)))
+
+    def _cost(self, states: int) -> float:
+        """Of one evaluation, in about the nanoseconds of one core."""
+        nodes = self._training.judge.nodes
+        return 2_000 + 3 * nodes + 0.35 * states * (min(nodes, 50_000) + 8 * states * self._inputs)
+
+    @staticmethod
+    def _from(machine: Machine, aim: Literal["likelihood", "compression"], states: int) -> _Climb:
+        fits = machine.n_states <= states
+        begin_with = machine._core.table()[:, :, NEXT].ravel().tolist() if fits else []
+        return _Climb(aim=aim, states=states, begin_with=begin_with, chains=CHAINS)
+
+    def _run(self, method: _Climb, evaluations: int, deadline: float) -> Result[Machine]:
+        budget, number = Budget(max_evaluations=evaluations), next(self._climbs)
+        run = Run(self._training, method, budget, self._seed, trial=number, threads=self._threads)
+        while not run.stopped and not (run.has_begun and time.monotonic() >= deadline):
+            advance([run])
+        result = run.result(finish=False)
+        assert result is not None
+        self.evaluations += result.evaluations
+        self._work += result.evaluations * self._cost(method.states or 1)
+        return result

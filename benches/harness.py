@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -38,15 +37,23 @@ def timed(work, repeats=1):
     return result, min(times)
 
 
+#: A child inherits its parent's peak memory, so a small process stands between.
+_MEASURE = """
+import os, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - began} {usage.ru_maxrss / 1024}", end="")
+sys.exit(bool(status))
+"""
+
+
 def process(*command):
     """Runs a program, and measures its whole time and its peak memory."""
-    began = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as child:
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return Ran(output, time.perf_counter() - began, usage.ru_maxrss / 1024)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", _MEASURE, *map(str, command)], text=True
+    )
+    output, _, figures = printed.rpartition("\n")
+    return Ran(output, *map(float, figures.split()))
 
 
 def run_study(source, *options):

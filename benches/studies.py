@@ -17,7 +17,7 @@ def speed():
         ("modular-ant", 50, 2, 5),
         ("modular-ant", 500, 1, 1),
         ("modular-ant", 500, 2, 1),
-        ("freezing-ant", 20, 2, 1),
+        ("freezing-ant", 50, 2, 1),
         ("gep-mux", 100, 2, 1),
     ]:
         options = "--trials", trials, "--threads", threads

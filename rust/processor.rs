@@ -1,9 +1,21 @@
-//! Running a loop with the processor's newer instructions, if it has them.
-//!
-//! The loop is written once and compiled twice. Fused multiply-add stays off, so that both give
-//! the same bits. `EVOMATA_PORTABLE=1` in the environment forces the plain one.
+//! What the core does about particular processors. None of it changes a result.
 
-/// `work`, and all that it calls, must be `#[inline(always)]` to gain from this.
+/// Returns the value, and keeps the compiler from putting off its computation. In a loop that is
+/// short of registers, that would spill the operands.
+#[inline(always)]
+pub fn computed_here(#[allow(unused_mut)] mut value: u64) -> u64 {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: the assembly is only a comment.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) value, options(nomem, nostack, preserves_flags));
+    }
+    value
+}
+
+/// Runs `work` with AVX2 if the processor has it, unless `EVOMATA_PORTABLE=1` is set.
+///
+/// The work is written once and compiled twice, so it and all that it calls must be
+/// `#[inline(always)]`. Fused multiply-add stays off, so that both versions give the same bits.
 #[inline(always)]
 pub fn at_its_best<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]

@@ -136,7 +136,6 @@ def test_dot_as_other_tools_write_it(write, body, initial, outputs):
         (f'strict digraph {{ s0->s0 [label="a/x"]; {START} }}', "plain digraph"),
         (f'digraph {{ {{s0 s1}}->s1 [label="a:x"]; {START} }}', "found no outputs"),
         (f'digraph {{ s0 [peripheries=2]; s0->s0 [label="GET /"]; {START} }}', "keep one kind"),
-        ('digraph { "" -> s0 }', "name is empty"),
         ("digraph { s0 -> ", "not valid DOT: syntax error in line 1"),
     ],
 )
@@ -192,3 +191,8 @@ def test_a_walk_draws_itself_and_lifts_the_pen_at_the_edge():
     assert "M2.5 0.5L3.5 0.5M0.5 0.5L1.5 0.5" in [
         node.get("d") for node in ElementTree.fromstring(svg).iter()
     ]
+
+
+def test_the_start_may_be_marked_by_a_node_without_a_name():
+    text = 'digraph { "" [shape=none]; "" -> s0; s0 -> s0 [label="a/x"] }'
+    assert em.Machine.from_text(text).run("a") == ["x"]

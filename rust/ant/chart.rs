@@ -11,6 +11,7 @@
 //! The heading is on top, so that turning wraps by overflow.
 
 use super::Trail;
+use super::lanes::LANES;
 
 pub const RESUME_SHIFT: u32 = 16;
 pub const MEALS_SHIFT: u32 = 32;
@@ -24,7 +25,7 @@ pub const NO_PELLET: usize = 0;
 
 pub struct Chart {
     /// For every value of the pose's bits: in the upper bits what a move adds to the situation,
-    /// and in the lower half the number of the pellet ahead.
+    /// and in the lower half the place of the pellet ahead, which is its number times the lanes.
     pub entries: Vec<u64>,
     pub pose_shift: u32,
     pub pellets: usize,
@@ -50,7 +51,7 @@ impl Chart {
             for (pose, entry) in trail.poses(heading).zip(entries) {
                 let ahead = trail.square(trail.ahead(pose));
                 let offset = ahead.wrapping_sub(trail.square(pose)) as u64;
-                *entry = offset << pose_shift | u64::from(numbers[ahead]);
+                *entry = offset << pose_shift | (u64::from(numbers[ahead]) * LANES as u64);
             }
         }
         Chart {

@@ -11,9 +11,10 @@ use super::chart::{Chart, MEALS, MEALS_SHIFT, NO_PELLET, RESUME_SHIFT};
 use super::rules::{Compiler, RULE_WORDS, Rule, Table, read_back};
 use super::{Action, EMPTY, FOOD, MAX_STEPS, Outcome};
 use crate::machine::Machine;
+use crate::processor::computed_here;
 
 /// As many as fit in registers.
-const LANES: usize = 6;
+pub const LANES: usize = 7;
 /// Steps between looks at the lanes. The meals of one stretch must fit their field.
 const STRETCH: u32 = 24;
 /// Steps between comparisons with the landmarks. Nearly every loop's length is a multiple.
@@ -99,7 +100,7 @@ struct Lane {
     food: u32,
     /// Stretches since the last meal.
     hungry: u32,
-    /// Pellets that the ant may have eaten, if the field keeps a log.
+    /// The places of the pellets that the ant may have eaten, if the field keeps a log.
     log: Vec<u32>,
 }
 
@@ -186,7 +187,7 @@ impl<'a> Field<'a> {
     fn stretch<const MODULAR: bool, const LOG: bool>(&mut self, length: u32) {
         let mut situations = self.situations;
         let (entries, pose_shift) = (self.chart.entries.as_slice(), self.chart.pose_shift);
-        let (tables, larder) = (&mut *self.scratch.tables, self.scratch.larder.as_mut_slice());
+        let (tables, larder) = (&mut *self.scratch.tables, self.scratch.larder.as_flattened_mut());
         for clock in self.clock + 1..self.clock + 1 + length {
             for (lane, situation) in situations.iter_mut().enumerate() {
                 // SAFETY: the chart has an entry for every value of the pose's bits, and the
@@ -195,7 +196,7 @@ impl<'a> Field<'a> {
                 // the states of the valid machine that was compiled into the table.
                 let (entry, food, rule) = unsafe {
                     let entry = *entries.get_unchecked((*situation >> pose_shift) as usize);
-                    let food = &mut larder.get_unchecked_mut(entry as u32 as usize)[lane];
+                    let food = larder.get_unchecked_mut(entry as u32 as usize + lane);
                     let offset = u32::from(*situation as u16) + *food;
                     let rule = tables[lane].as_mut_ptr().cast::<u64>().add(offset as usize);
                     (entry, food, &mut *rule.cast::<Rule>())
@@ -209,7 +210,9 @@ impl<'a> Field<'a> {
                     let resume = *situation & rule.returns;
                     *situation = *situation - resume + (resume >> RESUME_SHIFT);
                 }
-                *situation = situation.wrapping_add(rule.add).wrapping_add(entry & rule.moves);
+                *situation = computed_here(
+                    situation.wrapping_add(rule.add).wrapping_add(entry & rule.moves),
+                );
             }
             if clock % GLANCE == 0 {
                 for (situation, landmark) in situations.iter().zip(&mut self.landmarks) {
@@ -227,7 +230,7 @@ impl<'a> Field<'a> {
         let (lane, larder) = (&mut self.lanes[number], &mut self.scratch.larder);
         if self.keeps_log {
             for pellet in lane.log.drain(..) {
-                larder[pellet as usize][number] = THERE;
+                larder[pellet as usize / LANES][number] = THERE;
             }
             larder[NO_PELLET][number] = GONE;
         } else {

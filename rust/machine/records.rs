@@ -1,10 +1,11 @@
 //! Running a machine over symbols that lie in memory as records of a fixed width, as the
 //! integers and strings of a NumPy array do.
 
+use std::collections::HashMap;
+
 use super::Machine;
-use super::jumps::Jumps;
+use super::jumps::{Jumps, Position};
 use crate::error::{Result, ensure};
-use crate::random::Key;
 
 /// Outputs are kept as numbers for this many steps, and then spelled out.
 const BLOCK: usize = 2_048;
@@ -16,72 +17,110 @@ pub struct Records<'a> {
     pub width: usize,
 }
 
-/// Calls `$work` with the width as a constant where it is a usual one, so that comparing and
-/// copying a record become a few instructions.
-macro_rules! with_width {
-    ($width:expr, |$known:ident| $work:expr) => {
-        with_width!($width, |$known| $work, 1, 2, 4, 8, 12, 16, 20, 24)
+/// Picks the version of a function for this width: one in which comparing or copying a record is a
+/// few instructions, if the width is that of an integer or a short string, or else the general one.
+macro_rules! for_width {
+    ($width:expr, $fixed:ident $(<$extra:literal>)?, $general:expr) => {
+        for_width!(@ $width, $general, [$fixed $($extra)?], 1 2 4 8 12 16 20 24 28 32)
     };
-    ($width:expr, |$known:ident| $work:expr, $($usual:literal),+) => {
+    (@ $width:expr, $general:expr, $call:tt, $($usual:literal)+) => {
         match $width {
-            $($usual => { let $known = $usual; $work })+
-            $known => $work,
+            $($usual => for_width!(@@ $usual, $call),)+
+            _ => $general,
         }
     };
+    (@@ $usual:literal, [$fixed:ident $($extra:literal)?]) => { $fixed::<$usual $(, $extra)?> };
 }
 
-/// Finds a record's input number by open addressing.
+const SLOT_BITS: u32 = 12;
+/// The widest record that [`Lookup::slots`] holds.
+const SLOT_WIDTH: usize = 32;
+
+/// Finds a record's input number.
 struct Lookup<'a> {
-    keys: &'a [u8],
-    multiplier: u64,
-    /// The position of a key and its input number.
-    slots: Vec<Option<(u32, u16)>>,
+    width: usize,
+    all: HashMap<&'a [u8], u16>,
+    /// By hash: one key that has it, and its number. A spare slot repeats some key.
+    slots: Box<[([u8; SLOT_WIDTH], u16); 1 << SLOT_BITS]>,
+}
+
+#[inline(always)]
+fn slot_of(record: &[u8]) -> usize {
+    let mut padded = [0; SLOT_WIDTH];
+    padded[..record.len()].copy_from_slice(record);
+    let words = padded.as_chunks::<8>().0.iter().map(|word| u64::from_le_bytes(*word));
+    let folded = words.rev().fold(0_u64, |sum, word| sum.rotate_left(9) ^ word);
+    (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize
 }
 
 impl<'a> Lookup<'a> {
-    const BITS: u32 = 14;
-
-    /// Tries a few multipliers for one without collisions, which would cost mispredictions.
     fn new(keys: Records<'a>, numbers: &[u16]) -> Self {
-        let mut lookup = Lookup { keys: keys.bytes, multiplier: 0, slots: Vec::new() };
-        for attempt in 0..16 {
-            lookup.multiplier = Key(0).child(attempt).0 | 1;
-            lookup.slots = vec![None; 1 << Self::BITS];
-            let mut collided = false;
-            for (index, (key, &number)) in keys.bytes.chunks(keys.width).zip(numbers).enumerate() {
-                let mut slot = lookup.home(key);
-                while lookup.slots[slot].is_some() {
-                    (slot, collided) = ((slot + 1) % (1 << Self::BITS), true);
-                }
-                lookup.slots[slot] = Some(((index * keys.width) as u32, number));
-            }
-            if !collided {
-                break;
+        let pairs = || keys.bytes.chunks(keys.width).zip(numbers.iter().copied());
+        let mut slots = Box::new([([0; SLOT_WIDTH], 0); 1 << SLOT_BITS]);
+        for (index, (key, number)) in pairs().enumerate().filter(|_| keys.width <= SLOT_WIDTH) {
+            let own = slot_of(key);
+            for slot in if index == 0 { &mut slots[..] } else { &mut slots[own..=own] } {
+                slot.0[..keys.width].copy_from_slice(key);
+                slot.1 = number;
             }
         }
+        Lookup { width: keys.width, all: pairs().collect(), slots }
+    }
+
+    #[cold]
+    fn find(&self, record: &[u8]) -> Option<u16> {
+        self.all.get(record).copied()
+    }
+}
+
+/// Runs over the symbols and notes each output. Returns the place of one that is no input.
+type Read = fn(&Jumps, &mut Position, &Lookup, &[u8], &mut [u16]) -> Option<usize>;
+
+fn read_fixed<const WIDTH: usize, const MODULAR: bool>(
+    jumps: &Jumps,
+    position: &mut Position,
+    lookup: &Lookup,
+    symbols: &[u8],
+    said: &mut [u16],
+) -> Option<usize> {
+    let mut at = *position;
+    for (place, (symbol, said)) in symbols.as_chunks::<WIDTH>().0.iter().zip(said).enumerate() {
+        let (key, number) = &lookup.slots[slot_of(symbol)];
+        let input = if key[..WIDTH] == *symbol { Some(*number) } else { lookup.find(symbol) };
+        let Some(input) = input else { return Some(place) };
+        *said = jumps.step::<MODULAR>(&mut at, input.into());
+    }
+    *position = at;
+    None
+}
+
+fn read_any(
+    jumps: &Jumps,
+    position: &mut Position,
+    lookup: &Lookup,
+    symbols: &[u8],
+    said: &mut [u16],
+) -> Option<usize> {
+    symbols.chunks_exact(lookup.width).zip(said).position(|(symbol, said)| {
         lookup
-    }
+            .find(symbol)
+            .map(|input| *said = jumps.step::<true>(position, input.into()))
+            .is_none()
+    })
+}
 
-    #[inline(always)]
-    fn home(&self, record: &[u8]) -> usize {
-        let hash = record.chunks(8).fold(0_u64, |hash, chunk| {
-            let mut word = [0; 8];
-            word[..chunk.len()].copy_from_slice(chunk);
-            (hash.rotate_left(23) ^ u64::from_le_bytes(word)).wrapping_mul(self.multiplier)
-        });
-        (hash >> (64 - Self::BITS)) as usize
-    }
+type Spell = fn(Records, &[u16], &mut [u8]);
 
-    #[inline(always)]
-    fn find(&self, record: &[u8]) -> Option<usize> {
-        let mut slot = self.home(record);
-        loop {
-            let (key, number) = self.slots[slot]?;
-            if &self.keys[key as usize..][..record.len()] == record {
-                return Some(number.into());
-            }
-            slot = (slot + 1) % (1 << Self::BITS);
-        }
+fn spell_fixed<const WIDTH: usize>(outputs: Records, said: &[u16], target: &mut [u8]) {
+    let outputs = outputs.bytes.as_chunks::<WIDTH>().0;
+    for (record, &output) in target.as_chunks_mut::<WIDTH>().0.iter_mut().zip(said) {
+        *record = outputs[usize::from(output)];
+    }
+}
+
+fn spell_any(Records { bytes, width }: Records, said: &[u16], target: &mut [u8]) {
+    for (record, &output) in target.chunks_exact_mut(width).zip(said) {
+        record.copy_from_slice(&bytes[usize::from(output) * width..][..width]);
     }
 }
 
@@ -100,7 +139,7 @@ pub fn run(
     let jumps = Jumps::new(machine);
     let fits = keys.width > 0
         && outputs.width > 0
-        && keys.bytes.len() <= u32::MAX as usize
+        && keys.width.max(outputs.width) <= u32::MAX as usize
         && keys.bytes.len() == numbers.len().saturating_mul(keys.width)
         && numbers.len() <= machine.inputs
         && numbers.iter().all(|&number| usize::from(number) < machine.inputs)
@@ -110,34 +149,19 @@ pub fn run(
             .all(|link| usize::from(link.output) < outputs.bytes.len() / outputs.width)
         && (symbols.len() / keys.width).checked_mul(outputs.width) == Some(target.len());
     ensure!(fits, "the records do not fit the machine");
-    let lookup = Lookup::new(keys, numbers);
-    let (mut position, mut said) = (jumps.start, [0; BLOCK]);
+    let read: Read = match (numbers.is_empty(), jumps.modular) {
+        (true, _) => read_any,
+        (_, true) => for_width!(keys.width, read_fixed<true>, read_any),
+        (_, false) => for_width!(keys.width, read_fixed<false>, read_any),
+    };
+    let spell: Spell = for_width!(outputs.width, spell_fixed, spell_any);
+    let (lookup, mut position, mut said) = (Lookup::new(keys, numbers), jumps.start, [0; BLOCK]);
     let blocks = symbols.chunks(BLOCK * keys.width).zip(target.chunks_mut(BLOCK * outputs.width));
     for (block, (symbols, target)) in blocks.enumerate() {
-        macro_rules! read {
-            ($modular:literal) => {
-                with_width!(keys.width, |width| {
-                    for (index, (symbol, said)) in
-                        symbols.chunks_exact(width).zip(&mut said).enumerate()
-                    {
-                        let Some(input) = lookup.find(symbol) else {
-                            return Ok(Some(block * BLOCK + index));
-                        };
-                        *said = jumps.step::<$modular>(&mut position, input);
-                    }
-                })
-            };
+        if let Some(place) = read(&jumps, &mut position, &lookup, symbols, &mut said) {
+            return Ok(Some(block * BLOCK + place));
         }
-        if jumps.modular {
-            read!(true)
-        } else {
-            read!(false)
-        }
-        with_width!(outputs.width, |width| {
-            for (record, &output) in target.chunks_exact_mut(width).zip(&said) {
-                record.copy_from_slice(&outputs.bytes[usize::from(output) * width..][..width]);
-            }
-        });
+        spell(outputs, &said, target);
     }
     Ok(None)
 }

@@ -59,7 +59,8 @@ impl Gep {
         Ok(Gep { genetics, settings, spare: members.clone(), members })
     }
 
-    /// The first of the best takes the first place. Roulette fills the others.
+    /// The last of the best takes the first place, so that an equal can replace the elite.
+    /// Roulette fills the others.
     fn select(&mut self, rng: &mut Rng) {
         std::mem::swap(&mut self.members, &mut self.spare);
         let parents = &self.spare;
@@ -72,7 +73,7 @@ impl Gep {
         let wheel: Vec<f64> = wheel.collect();
         let best = parents
             .iter()
-            .reduce(|best, other| if other.score > best.score { other } else { best });
+            .reduce(|best, other| if other.score >= best.score { other } else { best });
         self.members[0].inherit(best.unwrap_or(&parents[0]));
         for member in &mut self.members[1..] {
             let drawn = rng.unit() * total;

@@ -84,7 +84,7 @@ class Gep:
 
     def select(self, population, scores, rng):
         wheel = list(itertools.accumulate(s if s >= self.rows / 2 else 1 for s in scores))
-        chosen = [scores.index(max(scores))]
+        chosen = [max(range(len(scores)), key=lambda index: (scores[index], index))]
         for _ in population[1:]:
             drawn = rng.unit() * wheel[-1]
             chosen.append(sum(upto <= drawn for upto in wheel))

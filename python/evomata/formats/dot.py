@@ -4,7 +4,9 @@ A Moore or accepting machine becomes a classifier: each link gives the label of 
 enters, and the initial output is the start state's.
 """
 
+import itertools
 import re
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -120,11 +122,7 @@ def looks_like_dot(text: str) -> bool:
     return not text.lstrip().startswith(("{", "[")) and "graph" in text[:10_000].lower()
 
 
-def _look(attributes: Any) -> tuple[str, str]:
-    shape = "doublecircle" if attributes.get("peripheries") == "2" else attributes.get("shape")
-    return attributes.get("label") or "", (shape or "").lower()
-
-
+@lru_cache(maxsize=4_096)
 def _transitions(label: str) -> list[str]:
     """An edge may stand for several: on separate lines, or as LearnLib's `a | b<br />output`."""
     if len(parts := re.split(r"<br\s*/>", label)) == 2:
@@ -136,9 +134,12 @@ def _parse(text: str) -> _Graph:
     with graphviz.opened(text) as graph:
         if not graph.is_directed() or graph.is_strict():
             raise InputError("a machine is a plain digraph: 'strict' and 'graph' merge transitions")
-        nodes = {str(node): _look(node.attr) for node in graph.nodes_iter()}
-        edges = [(str(e[0]), str(e[1]), e.attr.get("label") or "") for e in graph.edges_iter()]
-        return _Graph(dict(graph.graph_attr), nodes, edges)
+        nodes, edges = graphviz.contents(graph, "label", "shape", "peripheries")
+        looks = {
+            name: (label, "doublecircle" if rings == "2" else shape.lower())
+            for name, (label, shape, rings) in nodes.items()
+        }
+        return _Graph(dict(graph.graph_attr), looks, edges)
 
 
 def read(text: str) -> Table:
@@ -155,6 +156,7 @@ def read(text: str) -> Table:
         raise InputError("mark the start state with exactly one arrow, as in: __start0 -> s0")
     _, start, start_label = starts[0]
 
+    @cache
     def symbol(text: str, kind: str) -> Symbol:
         text = text.strip()
         word = text if graph.attributes.get(f"{kind}_are") == "text" else as_word(text)
@@ -189,14 +191,22 @@ def read(text: str) -> Table:
         outputs,
         purpose=purpose if purpose in ("classify", "transduce", "predict") else None,
     )
-    table = np.zeros((len(states), len(inputs), COLUMNS), np.uint16)
-    for row, state in zip(table, states, strict=True):
-        for cell, read_symbol in zip(row, inputs, strict=True):
-            if (link := links.get((state, read_symbol))) is None:
-                raise InputError(f"state {state} has no transition on input {read_symbol!r}")
-            cell[OUTPUT], cell[NEXT] = signature.output_numbers[link[0]], numbers[link[1]]
+    try:
+        ordered = [links[key] for key in itertools.product(states, inputs)]
+    except KeyError as error:
+        raise InputError(
+            "state {} has no transition on input {!r}".format(*error.args[0])
+        ) from None
+    table = np.zeros((len(ordered), COLUMNS), np.uint16)
+    table[:, OUTPUT] = [signature.output_numbers[said] for said, _ in ordered]
+    table[:, NEXT] = [numbers[head] for _, head in ordered]
     initial_number = signature.output_numbers[initial[0]] if initial else None
-    return Table(signature, table, [(len(states), numbers[start])], initial_number)
+    return Table(
+        signature,
+        table.reshape(len(states), -1, COLUMNS),
+        [(len(states), numbers[start])],
+        initial_number,
+    )
 
 
 def _state_labels(

@@ -108,9 +108,10 @@ def _picture(lines: list[Line], size: tuple[int, int] | None) -> NDArray[np.uint
 def _matrix(lines: list[Line], size: tuple[int, int] | None) -> NDArray[np.uint8]:
     check_size(1, len(lines))
     point = "[.,]" if ";" in lines[0].text else r"\."
-    zero_fraction = re.compile(rf"(?<=[01]){point}0*(?:e\+00)?")
+    zero_fraction = re.compile(rf"{point}(?<=[01].)0*(?:e\+00)?")
+    separators = str.maketrans("", "", ' \t,;"()[]')
     rows = [
-        Line(line.number, _SEPARATORS.sub("", zero_fraction.sub("", line.text))) for line in lines
+        Line(number, zero_fraction.sub("", text).translate(separators)) for number, text in lines
     ]
     return _grid(rows, {"0": EMPTY, "1": FOOD, "S": START, "s": START}, _exact_size(rows, size))
 

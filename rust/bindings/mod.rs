@@ -53,47 +53,36 @@ mod _core {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const MAX_STATES: usize = crate::machine::MAX_STATES;
-    #[pymodule_export]
-    const MAX_SYMBOLS: usize = crate::machine::MAX_SYMBOLS;
-    #[pymodule_export]
-    const MAX_MODULES: usize = crate::machine::MAX_MODULES;
-    #[pymodule_export]
-    const MAX_SEARCHED_STATES: usize = crate::variation::MAX_SEARCHED_STATES;
-    #[pymodule_export]
     const MAX_MEAN_OPERATORS: f64 = crate::variation::modular::MAX_MEAN_OPERATORS;
-    #[pymodule_export]
-    const MAX_CHANGES: usize = crate::random::MAX_DISTINCT;
-    #[pymodule_export]
-    const MAX_PARENTS: usize = crate::search::population::MAX_PARENTS;
-    #[pymodule_export]
-    const MAX_DRAWS: usize = super::methods::MAX_DRAWS;
-    #[pymodule_export]
-    const MAX_THREADS: usize = crate::search::MAX_THREADS;
-    #[pymodule_export]
-    const MAX_SIDE: usize = crate::ant::MAX_SIDE;
-    #[pymodule_export]
-    const MAX_STEPS: u32 = crate::ant::MAX_STEPS;
-    #[pymodule_export]
-    const MAX_EXACT_STATES: usize = crate::exact::MAX_STATES;
-    #[pymodule_export]
-    const MAX_EXAMPLES_LENGTH: usize = crate::examples::MAX_LENGTH;
-    #[pymodule_export]
-    const MAX_LEARNED_STATES: usize = crate::examples::learner::MAX_STATES;
-    #[pymodule_export]
-    const MAX_CELLS: usize = crate::examples::learner::MAX_CELLS;
-    #[pymodule_export]
-    const MAX_CHAINS: usize = crate::search::climb::MAX_CHAINS;
-    #[pymodule_export]
-    const MAX_INPUTS: usize = crate::network::MAX_INPUTS;
-    #[pymodule_export]
-    const MAX_HEAD: usize = crate::network::MAX_HEAD;
-    #[pymodule_export]
-    const MAX_GENES: usize = crate::network::MAX_GENES;
-    #[pymodule_export]
-    const MAX_FRAGMENT: usize = crate::network::genetics::MAX_FRAGMENT;
-    #[pymodule_export]
-    const MAX_POPULATION: usize = crate::network::gep::MAX_POPULATION;
+
+    /// Python checks settings against the same limits, to name the setting in its message.
+    #[pymodule_init]
+    fn add_limits(module: &Bound<PyModule>) -> PyResult<()> {
+        use crate::{ant, exact, examples, machine, network, random, search, variation};
+        let limits = [
+            ("MAX_CELLS", examples::learner::MAX_CELLS),
+            ("MAX_CHAINS", search::climb::MAX_CHAINS),
+            ("MAX_CHANGES", random::MAX_DISTINCT),
+            ("MAX_DRAWS", super::methods::MAX_DRAWS),
+            ("MAX_EXACT_STATES", exact::MAX_STATES),
+            ("MAX_EXAMPLES_LENGTH", examples::MAX_LENGTH),
+            ("MAX_FRAGMENT", network::genetics::MAX_FRAGMENT),
+            ("MAX_GENES", network::MAX_GENES),
+            ("MAX_HEAD", network::MAX_HEAD),
+            ("MAX_INPUTS", network::MAX_INPUTS),
+            ("MAX_LEARNED_STATES", examples::learner::MAX_STATES),
+            ("MAX_MODULES", machine::MAX_MODULES),
+            ("MAX_PARENTS", search::population::MAX_PARENTS),
+            ("MAX_POPULATION", network::gep::MAX_POPULATION),
+            ("MAX_SEARCHED_STATES", variation::MAX_SEARCHED_STATES),
+            ("MAX_SIDE", ant::MAX_SIDE),
+            ("MAX_STATES", machine::MAX_STATES),
+            ("MAX_STEPS", ant::MAX_STEPS as usize),
+            ("MAX_SYMBOLS", machine::MAX_SYMBOLS),
+            ("MAX_THREADS", search::MAX_THREADS),
+        ];
+        limits.into_iter().try_for_each(|(name, limit)| module.add(name, limit))
+    }
 
     #[pyfunction]
     fn cores() -> usize {

@@ -21,7 +21,7 @@ pub struct Edit<'a> {
 }
 
 impl<'a> Edit<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         space: &'a Space,
         machine: &'a mut Machine,
@@ -42,24 +42,24 @@ impl<'a> Edit<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn size(&self) -> usize {
         usize::from(self.module.size)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn max_size(&self) -> usize {
         self.space.max_states
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn links(&mut self) -> &mut [Link] {
         let count = self.size() * self.inputs;
         &mut self.rows[..count]
     }
 
     /// Appends a state with random links. Nothing links to it yet.
-    #[inline]
+    #[inline(always)]
     pub fn add_state(&mut self) {
         let state = self.size();
         self.module.size += 1;
@@ -69,7 +69,7 @@ impl<'a> Edit<'a> {
     }
 
     /// The last state takes the deleted one's number. Whatever led to that one is redrawn.
-    #[inline]
+    #[inline(always)]
     pub fn delete_state(&mut self, gone: usize) {
         let start_was_used = self.start_is_used();
         self.module.size -= 1;
@@ -98,20 +98,20 @@ impl<'a> Edit<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_start(&mut self, state: usize) {
         self.matters |= self.start_is_used() & (state as u16 != self.module.start);
         self.module.start = state as u16;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn change_start(&mut self) {
         let state = self.rng.below_except(self.size(), self.module.start.into());
         self.set_start(state);
     }
 
     /// Does nothing to a sub-module, or to a machine without an initial output.
-    #[inline]
+    #[inline(always)]
     pub fn change_initial_output(&mut self) {
         if let (MAIN, Some(output)) = (self.number, self.initial_output.as_mut()) {
             *output = self.rng.pick_except(&self.space.outputs, *output);
@@ -119,14 +119,14 @@ impl<'a> Edit<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_next(&mut self, link: usize, next: usize) {
         let link = &mut self.rows[link];
         self.matters |= follows_next(link, self.number) & (link.next != next as u16);
         link.next = next as u16;
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_output(&mut self, link: usize, output: u16) {
         let link = &mut self.rows[link];
         self.matters |= link.used & (link.output != output);
@@ -134,7 +134,7 @@ impl<'a> Edit<'a> {
     }
 
     /// Redraws either the link's output or its next state, with no branch on which.
-    #[inline]
+    #[inline(always)]
     pub fn redraw(&mut self, link: usize, output: bool) {
         let (outputs, old) = (&self.space.outputs, self.rows[link]);
         let drawn = self.rng.below(select_unpredictable(output, outputs.len(), self.size()));
@@ -145,19 +145,19 @@ impl<'a> Edit<'a> {
         self.set_next(link, select_unpredictable(output, old.next.into(), drawn));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn change_next(&mut self, link: usize) {
         let next = self.rng.below_except(self.size(), self.rows[link].next.into());
         self.set_next(link, next);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn change_output(&mut self, link: usize) {
         let output = self.rng.pick_except(&self.space.outputs, self.rows[link].output);
         self.set_output(link, output);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn change_control(&mut self, link: usize) {
         let link = &mut self.rows[link];
         let control = self.rng.pick_except(&self.space.controls, link.control);
@@ -165,7 +165,7 @@ impl<'a> Edit<'a> {
         link.control = control;
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_is_used(&self) -> bool {
         let row = &self.rows[usize::from(self.module.start) * self.inputs..][..self.inputs];
         row.iter().fold(false, |used, link| used | link.used)
@@ -173,7 +173,7 @@ impl<'a> Edit<'a> {
 }
 
 /// A sub-module that gives control away forgets its state, so that link's `next` is never read.
-#[inline]
+#[inline(always)]
 fn follows_next(link: &Link, module: u8) -> bool {
     link.used & ((module == MAIN) | (link.control == module))
 }

@@ -43,7 +43,7 @@ impl Freezing {
     }
 
     /// The most states and links that may be frozen in a machine of this size.
-    #[inline]
+    #[inline(always)]
     fn caps(&self, states: usize, inputs: usize) -> (usize, usize) {
         let most = |share: f64, count: usize| (share * f64::from(count as u32)) as u32 as usize;
         (most(self.frozen_states_cap, states), most(self.frozen_links_cap, states * inputs))
@@ -51,7 +51,7 @@ impl Freezing {
 }
 
 impl<'a> Offspring<'a> {
-    #[inline]
+    #[inline(always)]
     fn new(settings: &'a Freezing, mut edit: Edit<'a>) -> Self {
         let (mut frozen_states, mut frozen_links) = (0, 0);
         if settings.freeze_chance > 0.0 {
@@ -64,7 +64,7 @@ impl<'a> Offspring<'a> {
     }
 
     /// A uniform one of every `stride`-th link for which `wanted` holds. There must be one.
-    #[inline]
+    #[inline(always)]
     fn draw(&mut self, count: usize, stride: usize, wanted: impl Fn(&Link) -> bool) -> usize {
         loop {
             let link = self.edit.rng.below(count) * stride;
@@ -75,6 +75,7 @@ impl<'a> Offspring<'a> {
     }
 
     /// Freezes or unfreezes one state and some links, as far as there are any and the caps allow.
+    #[inline(always)]
     fn set_marks(&mut self, freeze: bool, max_links: usize) {
         let (size, inputs) = (self.edit.size(), self.edit.inputs);
         let wanted = self.edit.rng.between(1, max_links);
@@ -94,7 +95,7 @@ impl<'a> Offspring<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn may_delete(&mut self, state: usize) -> bool {
         let (left, inputs) = (self.edit.size() - 1, self.edit.inputs);
         let (most_states, most_links) = self.settings.caps(left, inputs);
@@ -108,7 +109,7 @@ impl<'a> Offspring<'a> {
             && (self.frozen_links == 0 || !links.iter().fold(false, enters))
     }
 
-    #[inline]
+    #[inline(always)]
     fn mutate(&mut self, delete_chance: f64) {
         let Freezing { state_chance, output_chance, .. } = *self.settings;
         let (size, lot) = (self.edit.size(), self.edit.rng.unit());

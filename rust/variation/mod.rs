@@ -115,7 +115,7 @@ impl Space {
 }
 
 impl ModuleSpace {
-    #[inline]
+    #[inline(always)]
     fn random_link(&self, size: usize, rng: &mut Rng) -> Link {
         Link {
             next: rng.below(size) as u16,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evomata.errors import InputError, brief
 from evomata.formats import words
 from evomata.formats.spreadsheet import Row
-from evomata.formats.words import INPUT_HEADINGS, SEQUENCE_HEADINGS, Contents, Record
+from evomata.formats.words import INPUT_HEADINGS, SEQUENCE_HEADINGS, Contents, Record, Splitter
 from evomata.table import Purpose
 
 _OUTPUT = ("output", "outputs", "out")
@@ -21,6 +21,58 @@ class _Columns(NamedTuple):
     sequence: int
     label: int | None
     trace: int | None = None
+
+
+class _Sheet:
+    """Rows whose columns have been told apart."""
+
+    def __init__(self, rows: list[Row], headings: list[str], columns: _Columns) -> None:
+        self._rows, self._headings, self._columns = rows, headings, columns
+        sequence, label, _ = columns
+        #: The line, the sequence's cell and the label's.
+        self.entries = [(n, row[sequence], "" if label is None else row[label]) for n, row in rows]
+        self._heading = headings[sequence] if headings else ""
+        self.has_inputs_and_outputs = self._heading in INPUT_HEADINGS and (
+            label is None or headings[label] in _OUTPUT
+        )
+
+    def looks_like_a_log(self, known: Collection[str]) -> bool:
+        """In a log the inputs are few and recur, as whole sequences do not."""
+        if self._heading in SEQUENCE_HEADINGS or self._share_matching(words.as_words) >= 1 / 2:
+            return False
+        cells = {read for _, read, _ in self.entries}
+        if known:
+            return cells <= set(known)
+        return len(cells) ** 2 <= len(self.entries) or self._columns.trace is not None
+
+    def looks_like_traces(self, split: Splitter) -> bool:
+        # Spelled out, a few class names may be as long as the sequences by chance.
+        varied = split is words.as_words or len({said for _, _, said in self.entries}) > 4
+        return self.has_inputs_and_outputs and varied and self._share_matching(split) > 1 / 3
+
+    def _share_matching(self, split: Splitter) -> float:
+        """Of the first sequences with several symbols, those that have as many outputs."""
+        lengths = [(len(split(read)), len(split(said))) for _, read, said in self.entries[:200]]
+        matching = [inputs == outputs for inputs, outputs in lengths if inputs > 1]
+        return sum(matching) / max(len(matching), 1)
+
+    def log(self) -> Iterator[Record]:
+        trace = self._columns.trace
+        for at, heading in enumerate(self._headings if trace is None else ()):
+            values = {row.cells[at] for row in self._rows}
+            if at not in self._columns and 1 < len(values) <= len(self._rows) / 2:
+                raise InputError(
+                    f"the column {heading!r} may tell traces apart; put the trace's name in a "
+                    "column 'trace', or remove this one if all the rows are one trace"
+                )
+        traces: dict[str, Record] = {}
+        for (line, read, said), row in zip(self.entries, self._rows, strict=True):
+            if not read:
+                raise InputError(f"line {line}: the input is missing")
+            own = traces.setdefault("" if trace is None else row.cells[trace], Record(line, [], []))
+            own.symbols.append(read)
+            own.label.append(said)
+        return iter(traces.values())
 
 
 def parse(rows: list[Row], purpose: Purpose | None, known: Collection[str]) -> Contents:
@@ -51,50 +103,23 @@ def parse(rows: list[Row], purpose: Purpose | None, known: Collection[str]) -> C
         )
     if columns.label is None and not known:
         raise InputError(f"there is no column for the labels; {_ADVICE}")
-    return _interpret(rows, headings, columns, purpose, known)
+    return _interpret(_Sheet(rows, headings, columns), purpose, known)
 
 
-def _interpret(
-    rows: list[Row],
-    headings: list[str],
-    columns: _Columns,
-    purpose: Purpose | None,
-    known: Collection[str],
-) -> Contents:
-    reads = [(line, cells[columns.sequence]) for line, cells in rows]
-    says = ["" if columns.label is None else cells[columns.label] for _, cells in rows]
-    heading = headings[columns.sequence] if headings else ""
-    in_and_out = heading in INPUT_HEADINGS and (
-        columns.label is None or headings[columns.label] in _OUTPUT
-    )
-    cells = {cell for _, cell in reads}
-    # In a log the inputs are few and recur, as whole sequences do not.
-    recur = (
-        cells <= set(known) if known else len(cells) ** 2 <= len(rows) or columns.trace is not None
-    )
-    if purpose != "classify" and heading not in SEQUENCE_HEADINGS:
-        samples = [
-            (words.as_words(read), words.as_words(said))
-            for (_, read), said in zip(reads[:200], says, strict=False)
-        ]
-        several = [len(read) == len(said) for read, said in samples if len(read) > 1]
-        if recur and not (several and 2 * sum(several) >= len(several)):
-            if not (in_and_out or purpose):
-                raise InputError(
-                    f"the sequences recur like the steps of a log; {_ADVICE}, or give the purpose"
-                )
-            return "transduce", _log(rows, headings, columns)
-    split = words.splitter(reads, known)
-    pairs = [(line, split(read), said) for (line, read), said in zip(reads, says, strict=True)]
-    matching = [len(read) == len(split(said)) for _, read, said in pairs[:200] if len(read) > 1]
-    # Spelled out, a few class names may be as long as the sequences by chance.
-    varied = split is words.as_words or len(set(says)) > 4
-    if purpose == "transduce" or (
-        not purpose and in_and_out and varied and 3 * sum(matching) > len(matching)
-    ):
-        return "transduce", (Record(line, read, split(said)) for line, read, said in pairs)
+def _interpret(sheet: _Sheet, purpose: Purpose | None, known: Collection[str]) -> Contents:
+    if purpose != "classify" and sheet.looks_like_a_log(known):
+        if not (purpose or sheet.has_inputs_and_outputs):
+            hint = f"{_ADVICE}, or give the purpose"
+            raise InputError(f"the sequences recur like the steps of a log; {hint}")
+        return "transduce", sheet.log()
+    split = words.splitter([(line, read) for line, read, _ in sheet.entries], known)
+    if purpose == "transduce" or (not purpose and sheet.looks_like_traces(split)):
+        traces = (Record(line, split(read), split(said)) for line, read, said in sheet.entries)
+        return "transduce", traces
     classes = words.Classes()
-    return "classify", (Record(line, read, classes[said]) for line, read, said in pairs)
+    return "classify", (
+        Record(line, split(read), classes[said]) for line, read, said in sheet.entries
+    )
 
 
 def _split_off_headings(rows: list[Row]) -> tuple[list[str], list[Row]]:
@@ -167,21 +192,3 @@ def _one_symbol_a_cell(
         if "" in symbols:
             raise InputError(f"line {line}: there is an empty cell within the sequence")
         yield Record(line, symbols, None if label is None else classes[cells[label]])
-
-
-def _log(rows: list[Row], headings: list[str], columns: _Columns) -> Iterator[Record]:
-    for at, heading in enumerate(headings if columns.trace is None else ()):
-        if at not in columns and 1 < len({row.cells[at] for row in rows}) <= len(rows) / 2:
-            raise InputError(
-                f"the column {heading!r} may tell traces apart; put the trace's name in a column "
-                "'trace', or remove this one if all the rows are one trace"
-            )
-    traces: dict[str, Record] = {}
-    for line, cells in rows:
-        read, said, name = ("" if at is None else cells[at] for at in columns)
-        if not read:
-            raise InputError(f"line {line}: the input is missing")
-        trace = traces.setdefault(name, Record(line, [], []))
-        trace.symbols.append(read)
-        trace.label.append(said)
-    return iter(traces.values())

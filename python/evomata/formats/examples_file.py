@@ -31,8 +31,8 @@ def parse(text: str, suffix: str, purpose: Purpose | None, known: Collection[str
     has_headings = {*words.as_words(lines[0].text.lower())} & {*_HEADINGS}
     if purpose == "predict" or (len(lines) == 1 and not (purpose or stamina or has_headings)):
         return _sequence(lines, text, separator, known)
-    if known and not _announces_its_count(lines) and (bare := _bare(lines, purpose, known)):
-        return bare
+    if known and not _announces_its_count(lines) and _has_only_inputs(lines, known):
+        return _one_a_line(lines, purpose, known)
     if stamina:
         return "classify", _stamina(lines, known)
     if not is_table and _mostly(map(_is_abbadingo, sample[1:] or sample)):
@@ -52,28 +52,20 @@ def _announces_its_count(lines: list[_Line]) -> bool:
     return len(first) == 2 and first[0] == str(len(lines) - 1) and all(map(_is_abbadingo, rest))
 
 
-def _bare(lines: list[_Line], purpose: Purpose | None, known: Collection[str]) -> Contents | None:
-    """The sequences, if the file holds nothing but known inputs with one kind of separator."""
-    body = " ".join(line.text for line in lines[_is_heading(lines[0]) :]).replace('"', "")
-    mixed = any(
-        re.search(r"[^\s,;] +[^\s,;]", line.text) and re.search("[,;\t]", line.text)
-        for line in lines
-    )
-    return (
-        None
-        if mixed or not {*words.as_words(body)} <= {*known}
-        else _one_a_line(lines, purpose, known)
-    )
+def _has_only_inputs(lines: list[_Line], known: Collection[str]) -> bool:
+    """A line with both spaces and another separator has columns, and so perhaps a label."""
+    for _, text in lines:
+        if re.search(r"[^\s,;] +[^\s,;]", text) and re.search("[,;\t]", text):
+            return False
+    body = " ".join(line.text for line in lines[_is_heading(lines[0]) :])
+    return {*words.as_words(body.replace('"', ""))} <= {*known}
 
 
 def _one_a_line(lines: list[_Line], purpose: Purpose | None, known: Collection[str]) -> Contents:
     heading = lines[0].text.lower().strip('",;') if _is_heading(lines[0]) else ""
     cells = [(line.number, line.text.replace('"', "")) for line in lines[bool(heading) :]]
-    if (
-        purpose == "transduce"
-        and heading in words.INPUT_HEADINGS
-        and all(cell in known for _, cell in cells)
-    ):
+    one_step_each = heading in words.INPUT_HEADINGS and all(cell in known for _, cell in cells)
+    if purpose == "transduce" and one_step_each:
         return purpose, iter([Record(lines[0].number, [cell for _, cell in cells], None)])
     split = words.splitter(cells, known)
     return purpose or "classify", (Record(line, split(cell), None) for line, cell in cells)

@@ -1,0 +1,25 @@
+"""Files as version 1 of each format stored them. They must open in every later release."""
+
+import json
+from pathlib import Path
+from shutil import copytree
+
+import evomata as em
+from evomata.studies import config
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_a_run_folder_of_version_1_opens_whole(tmp_path):
+    study = em.Study.load(copytree(STORED / "study-1", tmp_path / "study"))
+    (arm,) = study.arms.values()
+    assert (study.complete, study.seed, arm.trials) == (True, 1, 2)
+    assert arm.champion.best == em.Machine.load(STORED / "study-1/best-freezing.json")
+    assert "frozen_links" in arm.champion.best.to_dict()["modules"][0]
+    for result in arm.results.values():
+        assert em.Ant(steps=200).score(result.best) == result.score == result.history[-1].best
+
+
+def test_a_configuration_of_version_1_means_the_same():
+    stored = json.loads((STORED / "study-1/study.json").read_text())["configuration"]
+    assert config.read(STORED / "study-1.toml").configuration() == stored

@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, MutableMapping, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from evomata.loop import Checkpoint, Run, advance
@@ -78,18 +79,20 @@ class Scheduler:
     def _work(self, between_slices: Callable[[], bool | None]) -> None:
         unfinished: list[Job] = []
         while (jobs := self._exchange(unfinished)) is not None:
-            runs = {job: self._live[job] for job in jobs}
-            if going := [run for run in runs.values() if not run.stopped]:
-                advance(going)
-            unfinished = []
-            for job, run in runs.items():
-                if run.stopped and (result := run.result()):
-                    self._results[job] = result
-                    del self._live[job]
-                else:
-                    unfinished.append(job)
+            if jobs:
+                advance([self._live[job] for job in jobs])
+            unfinished = [job for job in jobs if not self._collect(job)]
             if between_slices():
                 return
+
+    def _collect(self, job: Job) -> bool:
+        """Put the job's result on record if it is over."""
+        run = self._live[job]
+        if not (run.stopped and (result := run.result())):
+            return False
+        self._results[job] = result
+        del self._live[job]
+        return True
 
     def _exchange(self, unfinished: list[Job]) -> list[Job] | None:
         """Take back a thread's runs and deal it the next ones; None when it should stop."""
@@ -104,8 +107,8 @@ class Scheduler:
                 return []
             arm = self._idle[0].arm
             share = min(self._together[arm], -(-len(self._live) // self._threads))
-            jobs = [job for job in self._idle if job.arm == arm][:share]
-            self._idle = [job for job in self._idle if job not in jobs]
+            jobs = list(takewhile(lambda job: job.arm == arm, self._idle[:share]))
+            del self._idle[: len(jobs)]
             if self._idle:
                 self._changed.notify()
             return jobs
@@ -116,4 +119,5 @@ class Scheduler:
             job = self._waiting.popleft()
             checkpoint = self._checkpoints.pop(job, None)
             self._live[job] = self._plan.start(job, checkpoint, self._threads_each)
-            self._idle.append(job)
+            if not self._collect(job):
+                self._idle.append(job)

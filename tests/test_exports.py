@@ -3,12 +3,14 @@
 import subprocess
 from xml.etree import ElementTree
 
+import pygraphviz
 import pytest
 from aalpy.utils import load_automaton_from_file
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evomata as em
+from evomata.formats import dot_syntax
 from reference.machines import Link, Machine, Module, State
 from strategies import AWKWARD, alphabets, build, machines, words
 
@@ -136,7 +138,7 @@ def test_dot_as_other_tools_write_it(write, body, initial, outputs):
         (f'strict digraph {{ s0->s0 [label="a/x"]; {START} }}', "plain digraph"),
         (f'digraph {{ {{s0 s1}}->s1 [label="a:x"]; {START} }}', "found no outputs"),
         (f'digraph {{ s0 [peripheries=2]; s0->s0 [label="GET /"]; {START} }}', "keep one kind"),
-        ("digraph { s0 -> ", "not valid DOT: syntax error in line 1"),
+        ("digraph { s0 -> ", "not valid DOT: line 1: expected a name, found the end"),
     ],
 )
 def test_a_fault_in_dot_is_named(write, text, message):
@@ -196,3 +198,23 @@ def test_a_walk_draws_itself_and_lifts_the_pen_at_the_edge():
 def test_the_start_may_be_marked_by_a_node_without_a_name():
     text = 'digraph { "" [shape=none]; "" -> s0; s0 -> s0 [label="a/x"] }'
     assert em.Machine.from_text(text).run("a") == ["x"]
+
+
+def test_dot_is_parsed_as_graphviz_parses_it():
+    text = """/* a { comment */ digraph "g" { // another
+# a third
+      rankdir = LR; node [shape=box] edge [label="a \\"b\\""]
+      a -> b -> c [color=red; label=<x<br/>y>]
+      subgraph one { node [shape=doublecircle]; d; "e f" [label=-1.5] } -> { a d }
+      g [label="two\\\nlines"][shape=none]
+    }"""
+    ours, theirs = dot_syntax.parse(text, 99), pygraphviz.AGraph(string=text)
+    assert {name: node["shape"] for name, node in ours.nodes.items()} == {
+        n: n.attr["shape"] for n in theirs
+    }
+    assert (ours.nodes["g"]["label"], ours.attributes) == (
+        theirs.get_node("g").attr["label"],
+        {"rankdir": "LR"},
+    )
+    edges = sorted((tail, head, edge["label"]) for tail, head, edge in ours.edges)
+    assert edges == sorted((*edge, edge.attr["label"]) for edge in theirs.edges())

@@ -19,6 +19,7 @@ __all__ = [
     "MAX_HEAD",
     "MAX_INPUTS",
     "MAX_LEARNED_STATES",
+    "MAX_LINKS",
     "MAX_MEAN_OPERATORS",
     "MAX_MODULES",
     "MAX_PARENTS",
@@ -65,6 +66,7 @@ MAX_GENES: Final[int]
 MAX_HEAD: Final[int]
 MAX_INPUTS: Final[int]
 MAX_LEARNED_STATES: Final[int]
+MAX_LINKS: Final[int]
 MAX_MEAN_OPERATORS: Final[float]
 MAX_MODULES: Final[int]
 MAX_PARENTS: Final[int]

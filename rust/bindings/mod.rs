@@ -71,6 +71,7 @@ mod _core {
             ("MAX_HEAD", network::MAX_HEAD),
             ("MAX_INPUTS", network::MAX_INPUTS),
             ("MAX_LEARNED_STATES", examples::learner::MAX_STATES),
+            ("MAX_LINKS", machine::MAX_LINKS),
             ("MAX_MODULES", machine::MAX_MODULES),
             ("MAX_PARENTS", search::population::MAX_PARENTS),
             ("MAX_POPULATION", network::gep::MAX_POPULATION),

@@ -1,13 +1,15 @@
 """Diagrams for people, laid out by Graphviz."""
 
 import html
+import os
 import re
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from evomata import _core
 from evomata.errors import InputError
-from evomata.formats import graphviz
 from evomata.formats.notation import INPUTS, NEURONS, ONE
 from evomata.table import Link, Module, Table, module_name
 
@@ -18,6 +20,9 @@ MAX_LINES, MAX_SYMBOL = 6, 40
 
 FROZEN_FILL, FROZEN_INK = "#cfe8ff", "#0b62b8"
 _MODULE_INKS = ("#444444", "#b4500a", "#15803d", "#7e22ce", "#be123c", "#0e7490")
+
+#: Graphviz keeps global state.
+_LOCK = threading.Lock()
 
 _STYLE = """
   graph [fontname="Helvetica", fontsize=12, nodesep=0.25, ranksep=0.35, pad=0.1];
@@ -32,9 +37,24 @@ def lay_out(dot: str) -> str:
         raise InputError(
             f"a diagram may have {MAX_ARROWS} arrows, and this has {arrows}; export DOT"
         )
-    with graphviz.opened(dot) as graph:
-        svg: str = graph.draw(format="svg", prog="dot").decode()
+    import pygraphviz
+
+    with _LOCK, _standard_error_dropped():
+        svg: str = pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot").decode()
     return svg[svg.index("<svg") :]
+
+
+@contextmanager
+def _standard_error_dropped() -> Iterator[None]:
+    """The font library in the pygraphviz wheel grumbles there about newer systems' settings."""
+    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+        os.close(nowhere)
 
 
 def _text(symbol: object) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 
 from evomata import _core
 from evomata.errors import InputError, brief
-from evomata.formats import graphviz
+from evomata.formats import dot_syntax
 from evomata.table import (
     COLUMNS,
     NEXT,
@@ -131,15 +131,15 @@ def _transitions(label: str) -> list[str]:
 
 
 def _parse(text: str) -> _Graph:
-    with graphviz.opened(text) as graph:
-        if not graph.is_directed() or graph.is_strict():
-            raise InputError("a machine is a plain digraph: 'strict' and 'graph' merge transitions")
-        nodes, edges = graphviz.contents(graph, "label", "shape", "peripheries")
-        looks = {
-            name: (label, "doublecircle" if rings == "2" else shape.lower())
-            for name, (label, shape, rings) in nodes.items()
-        }
-        return _Graph(dict(graph.graph_attr), looks, edges)
+    graph = dot_syntax.parse(text, most_edges=_core.MAX_LINKS + 1)
+
+    def look(node: dict[str, str]) -> tuple[str, str]:
+        shape = "doublecircle" if node.get("peripheries") == "2" else node.get("shape", "")
+        return node.get("label", ""), shape.lower()
+
+    nodes = {name: look(node) for name, node in graph.nodes.items()}
+    edges = [(tail, head, edge.get("label", "")) for tail, head, edge in graph.edges]
+    return _Graph(graph.attributes, nodes, edges)
 
 
 def read(text: str) -> Table:

@@ -9,18 +9,18 @@ use super::{Candidate, Engine, Generation, Member};
 use crate::error::{Result, ensure};
 use crate::random::Rng;
 
-pub const MAX_CHAINS: usize = 4_096;
-/// Of one candidate from each chain, as stored.
-const MAX_BYTES: usize = 1 << 26;
 /// The chance of one more change in a step, for terrains whose steps are random.
 pub const ANOTHER_CHANGE: f64 = 0.3;
+
+pub const MAX_CHAINS: usize = 4_096;
+/// The stored size of one candidate from each chain, in all.
+const MAX_BYTES: usize = 1 << 26;
 /// Chains are added up to this number, which keeps the simulators and several threads busy.
 const GROWN_CHAINS: usize = 96;
 /// Attempts that are under way at the end are wasted, so chains are added only as attempts end.
 const ATTEMPTS_FOR_A_CHAIN: u64 = 30;
 /// Likewise a round is at most this part of all the work so far.
 const ROUNDS_IN_THE_PAST: u64 = 32;
-
 /// How many of the best ends of attempts are remembered.
 const RECORDS: usize = 1_024;
 

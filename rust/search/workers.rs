@@ -6,7 +6,7 @@ use crate::error::{Invalid, Result, ensure};
 
 pub const MAX_THREADS: usize = 1_024;
 
-/// The caller and its helpers. It owns their pool, because Rayon's global one hangs in the child of a `fork`.
+/// The caller and its helpers. It owns their pool, as Rayon's global one hangs after a `fork`.
 pub struct Workers(Option<rayon::ThreadPool>);
 
 impl Workers {

@@ -26,7 +26,6 @@ __all__ = [
     "MAX_POPULATION",
     "MAX_SEARCHED_STATES",
     "MAX_SIDE",
-    "MAX_STATES",
     "MAX_STEPS",
     "MAX_SYMBOLS",
     "MAX_THREADS",
@@ -73,7 +72,6 @@ MAX_PARENTS: Final[int]
 MAX_POPULATION: Final[int]
 MAX_SEARCHED_STATES: Final[int]
 MAX_SIDE: Final[int]
-MAX_STATES: Final[int]
 MAX_STEPS: Final[int]
 MAX_SYMBOLS: Final[int]
 MAX_THREADS: Final[int]

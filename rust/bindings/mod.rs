@@ -77,7 +77,6 @@ mod _core {
             ("MAX_POPULATION", network::gep::MAX_POPULATION),
             ("MAX_SEARCHED_STATES", variation::MAX_SEARCHED_STATES),
             ("MAX_SIDE", ant::MAX_SIDE),
-            ("MAX_STATES", machine::MAX_STATES),
             ("MAX_STEPS", ant::MAX_STEPS as usize),
             ("MAX_SYMBOLS", machine::MAX_SYMBOLS),
             ("MAX_THREADS", search::MAX_THREADS),

@@ -7,7 +7,7 @@ enters, and the initial output is the start state's.
 import itertools
 import re
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -110,14 +110,6 @@ def _labelled_states(labels: list[Symbol], outputs: _Spelling) -> list[str]:
     return lines
 
 
-class _Graph(NamedTuple):
-    attributes: dict[str, str]
-    #: By name: the label and the shape.
-    nodes: dict[str, tuple[str, str]]
-    #: The tail, the head and the label.
-    edges: list[tuple[str, str, str]]
-
-
 def looks_like_dot(text: str) -> bool:
     return not text.lstrip().startswith(("{", "[")) and "graph" in text[:10_000].lower()
 
@@ -130,31 +122,24 @@ def _transitions(label: str) -> list[str]:
     return [line for line in re.split(r"\\[nlr]|\n", label) if line.strip()] or [""]
 
 
-def _parse(text: str) -> _Graph:
-    graph = dot_syntax.parse(text, most_edges=_core.MAX_LINKS + 1)
-
-    def look(node: dict[str, str]) -> tuple[str, str]:
-        shape = "doublecircle" if node.get("peripheries") == "2" else node.get("shape", "")
-        return node.get("label", ""), shape.lower()
-
-    nodes = {name: look(node) for name, node in graph.nodes.items()}
-    edges = [(tail, head, edge.get("label", "")) for tail, head, edge in graph.edges]
-    return _Graph(graph.attributes, nodes, edges)
+def _shape(node: dot_syntax.Attributes) -> str:
+    return "doublecircle" if node.get("peripheries") == "2" else node.get("shape", "").lower()
 
 
 def read(text: str) -> Table:
-    graph = _parse(text)
+    graph = dot_syntax.parse(text, most_edges=_core.MAX_LINKS + 1)
     markers = {
         name
-        for name, (_, shape) in graph.nodes.items()
-        if name.startswith("__start") or shape in ("point", "none")
+        for name, node in graph.nodes.items()
+        if name.startswith("__start") or _shape(node) in ("point", "none")
     }
     starts = [edge for edge in graph.edges if edge[0] in markers]
     states = [name for name in graph.nodes if name not in markers]
     numbers = {name: number for number, name in enumerate(states)}
     if len(starts) != 1 or any(head not in numbers for _, head, _ in graph.edges):
         raise InputError("mark the start state with exactly one arrow, as in: __start0 -> s0")
-    _, start, start_label = starts[0]
+    _, start, start_arrow = starts[0]
+    start_label = start_arrow.get("label", "")
 
     @cache
     def symbol(text: str, kind: str) -> Symbol:
@@ -166,9 +151,9 @@ def read(text: str) -> Table:
 
     edges = [
         (tail, head, line)
-        for tail, head, label in graph.edges
+        for tail, head, edge in graph.edges
         if tail in numbers
-        for line in _transitions(label)
+        for line in _transitions(edge.get("label", ""))
     ]
     labels = _state_labels(graph, states, [line for _, _, line in edges])
     links: dict[tuple[str, Symbol], tuple[Symbol, str]] = {}
@@ -210,21 +195,17 @@ def read(text: str) -> Table:
 
 
 def _state_labels(
-    graph: _Graph, states: list[str], edge_labels: list[str]
+    graph: dot_syntax.Graph, states: list[str], edge_labels: list[str]
 ) -> dict[str, str] | None:
     """Each state's output, or None for a Mealy machine."""
-    outputs = {
-        name: re.fullmatch(r"\{?[^|/]*[|/](.*?)\}?", graph.nodes[name][0].strip())
-        for name in states
-    }
+    texts = {name: graph.nodes[name].get("label", "") for name in states}
+    outputs = {name: re.fullmatch(r"\{?[^|/]*[|/](.*?)\}?", texts[name].strip()) for name in states}
     all_pairs = all("/" in label for label in edge_labels)
-    if any(outputs.values()) and (
-        not all_pairs or all("|" in graph.nodes[name][0] for name in states)
-    ):
+    if any(outputs.values()) and (not all_pairs or all("|" in texts[name] for name in states)):
         if lacking := [name for name, found in outputs.items() if not found]:
             raise InputError(f"state {lacking[0]} has no output, though other states have")
         return {name: found[1] for name, found in outputs.items() if found}
-    doubled = {name: graph.nodes[name][1].startswith("double") for name in states}
+    doubled = {name: _shape(graph.nodes[name]).startswith("double") for name in states}
     if all_pairs and any(doubled.values()):
         raise InputError("there are both accepting states and input/output labels; keep one kind")
     if not any(doubled.values()):

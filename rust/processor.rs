@@ -1,7 +1,11 @@
 //! What the core does about particular processors. None of it changes a result.
 
+use std::sync::LazyLock;
+
+use fearless_simd::{Level, Simd};
+
 /// Returns the value, and keeps the compiler from putting off its computation. In a loop that is
-/// short of registers, that would spill the operands.
+/// short of registers, that would spill the operands, or gather the values into a vector.
 #[inline(always)]
 pub fn computed_here(#[allow(unused_mut)] mut value: u64) -> u64 {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
@@ -12,40 +16,41 @@ pub fn computed_here(#[allow(unused_mut)] mut value: u64) -> u64 {
     value
 }
 
-/// Runs `work` with AVX2 if the processor has it, unless `EVOMATA_PORTABLE=1` is set.
+/// The best instructions that the processor has, unless `EVOMATA_PORTABLE=1` is set.
+pub static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var_os("EVOMATA_PORTABLE") {
+    Some(value) if value == "1" => Level::baseline(),
+    _ => Level::new(),
+});
+
+/// Compiles an expression for each instruction set, and runs the best that [`LEVEL`] allows.
 ///
-/// The work is written once and compiled twice, so it and all that it calls must be
-/// `#[inline(always)]`. Fused multiply-add stays off, so that both versions give the same bits.
-#[inline(always)]
-pub fn at_its_best<R>(work: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    if *x86::IS_MODERN {
-        // SAFETY: the processor was found to have every feature that the function enables.
-        return unsafe { x86::modern(work) };
-    }
-    portable(work)
+/// All that it calls must be `#[inline(always)]` to take part. Rust never fuses a multiplication
+/// and an addition unasked, so every version gives the same bits.
+macro_rules! at_its_best {
+    ($simd:pat => $work:expr) => {
+        fearless_simd::dispatch!(*$crate::processor::LEVEL, $simd => $work)
+    };
 }
+pub(crate) use at_its_best;
 
+/// Does the work in a function of its own, where it has the registers to itself.
 #[inline(never)]
-fn portable<R>(work: impl FnOnce() -> R) -> R {
-    work()
+pub fn apart<R>(simd: impl Simd, work: impl FnOnce() -> R) -> R {
+    simd.vectorize(work)
 }
 
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use std::sync::LazyLock;
-
-    pub static IS_MODERN: LazyLock<bool> = LazyLock::new(|| {
-        std::env::var_os("EVOMATA_PORTABLE").is_none_or(|value| value != "1")
-            && is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt")
-    });
-
-    #[inline(never)]
-    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    pub fn modern<R>(work: impl FnOnce() -> R) -> R {
-        work()
+/// Asks for memory to be brought into the cache, as it will be needed soon.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T]) {
+    const LINE: usize = 64;
+    /// Further on, the processor has seen the pattern for itself.
+    const MOST_LINES: usize = 8;
+    for _offset in (0..size_of_val(items).min(MOST_LINES * LINE)).step_by(LINE) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: SSE is part of x86-64, and a prefetch reads nothing.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().cast::<i8>().wrapping_add(_offset));
+        }
     }
 }

@@ -3,12 +3,14 @@
 //! The generator is SplitMix64. Every distribution is derived from its raw output here, with
 //! `libm` in place of the platform's mathematics, so that a seed means the same everywhere.
 
+use std::hint::select_unpredictable;
+
 use arrayvec::ArrayVec;
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-/// The most values that [`Distinct`] draws.
+/// The most values that [`distinct`] draws.
 pub const MAX_DISTINCT: usize = 64;
 
 /// Names a stream. A trial's key has a child for each generation, and that one for each slot.
@@ -17,34 +19,84 @@ pub struct Key(pub u64);
 
 impl Key {
     /// The generator's output number `index`, which SplitMix64 can reach in one jump.
+    #[inline(always)]
     pub fn child(self, index: u64) -> Key {
         const GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
         Key(Key(self.0.wrapping_add(index.wrapping_mul(GAMMA))).rng().bits())
     }
 
+    #[inline(always)]
     pub fn rng(self) -> Rng {
         Rng(SplitMix64::seed_from_u64(self.0))
     }
 }
 
+/// A source of uniform choices.
+pub trait Draw {
+    /// Uniform in `0..n`.
+    fn below(&mut self, n: usize) -> usize;
+
+    /// Uniform in `low..=high`.
+    #[inline(always)]
+    fn between(&mut self, low: usize, high: usize) -> usize {
+        low + self.below(high - low + 1)
+    }
+
+    #[inline(always)]
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
+    /// Uniform in `0..n` without `current`, unless there is no other value.
+    #[inline(always)]
+    fn below_except(&mut self, n: usize, current: usize) -> usize {
+        let drawn = self.below(n - 1);
+        select_unpredictable(drawn == current, n - 1, drawn)
+    }
+
+    /// One of `choices` other than `current`, unless there is no other.
+    #[inline(always)]
+    fn pick_except<T: Copy + PartialEq>(&mut self, choices: &[T], current: T) -> T {
+        let last = choices[choices.len() - 1];
+        let drawn = choices[self.below(choices.len() - 1)];
+        select_unpredictable(drawn == current, last, drawn)
+    }
+}
+
+/// One output of the generator, read as a fraction, that a few small choices share.
+///
+/// Each takes the whole part of a product and leaves the rest. Together they are uniform to within
+/// the number of their combinations over 2^64.
+#[derive(Clone, Copy, Default)]
+pub struct Lot(u64);
+
+impl Draw for Lot {
+    #[inline(always)]
+    fn below(&mut self, n: usize) -> usize {
+        let product = u128::from(self.0) * n as u128;
+        self.0 = product as u64;
+        (product >> 64) as usize
+    }
+}
+
 pub struct Rng(SplitMix64);
 
+impl Draw for Rng {
+    #[inline(always)]
+    fn below(&mut self, n: usize) -> usize {
+        self.lot().below(n)
+    }
+}
+
 impl Rng {
-    #[inline]
+    #[inline(always)]
     pub fn bits(&mut self) -> u64 {
         self.0.next_u64()
     }
 
-    /// Uniform in `0..n`, to within n / 2^64.
-    #[inline]
-    pub fn below(&mut self, n: usize) -> usize {
-        ((u128::from(self.bits()) * n as u128) >> 64) as usize
-    }
-
-    /// Uniform in `low..=high`.
-    #[inline]
-    pub fn between(&mut self, low: usize, high: usize) -> usize {
-        low + self.below(high - low + 1)
+    #[inline(always)]
+    pub fn lot(&mut self) -> Lot {
+        Lot(self.bits())
     }
 
     /// Uniform in [0, 1).
@@ -56,26 +108,6 @@ impl Rng {
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
         self.unit() < probability
-    }
-
-    #[inline]
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-
-    /// Uniform in `0..n` without `current`, unless there is no other value.
-    #[inline]
-    pub fn below_except(&mut self, n: usize, current: usize) -> usize {
-        let drawn = self.below(n - 1);
-        if drawn == current { n - 1 } else { drawn }
-    }
-
-    /// One of `choices` other than `current`, unless there is no other.
-    #[inline]
-    pub fn pick_except<T: Copy + PartialEq>(&mut self, choices: &[T], current: T) -> T {
-        let last = choices[choices.len() - 1];
-        let drawn = choices[self.below(choices.len() - 1)];
-        std::hint::select_unpredictable(drawn == current, last, drawn)
     }
 
     /// Standard normal, by Marsaglia's polar method.
@@ -90,33 +122,23 @@ impl Rng {
     }
 }
 
-/// Draws a uniform subset of `0..n`, member by member, by Floyd's algorithm.
-pub struct Distinct {
-    tops: std::ops::Range<usize>,
-    chosen: ArrayVec<usize, MAX_DISTINCT>,
-    /// The members modulo 64, which spare nearly every search of the list.
-    residues: u64,
-}
-
-impl Distinct {
-    /// The subset has `count` members, or all `n` if that is fewer.
-    #[inline(always)]
-    pub fn new(n: usize, count: usize) -> Self {
-        Distinct { tops: n.saturating_sub(count)..n, chosen: ArrayVec::new(), residues: 0 }
-    }
-
-    #[inline(always)]
-    pub fn draw(&mut self, rng: &mut Rng) -> Option<usize> {
-        let top = self.tops.next()?;
-        let drawn = rng.below(top + 1);
-        let mut taken = self.residues >> (drawn % 64) & 1 == 1;
+/// Visits a uniform subset of `0..n`, chosen by Floyd's algorithm, with the rest of each member's
+/// lot. The subset has `count` members, or all `n` if that is fewer.
+#[inline(always)]
+pub fn distinct(n: usize, count: usize, rng: &mut Rng, mut visit: impl FnMut(usize, &mut Lot)) {
+    // The members modulo 64, which spare nearly every search of the list.
+    let (mut chosen, mut residues) = (ArrayVec::<usize, MAX_DISTINCT>::new(), 0_u64);
+    for top in n.saturating_sub(count)..n {
+        let mut lot = rng.lot();
+        let drawn = lot.below(top + 1);
+        let mut taken = residues >> (drawn % 64) & 1 == 1;
         if top >= 64 && taken {
-            taken = self.chosen.contains(&drawn);
+            taken = chosen.contains(&drawn);
         }
-        let fresh = std::hint::select_unpredictable(taken, top, drawn);
-        self.chosen.push(fresh);
-        self.residues |= 1 << (fresh % 64);
-        Some(fresh)
+        let fresh = select_unpredictable(taken, top, drawn);
+        chosen.push(fresh);
+        residues |= 1 << (fresh % 64);
+        visit(fresh, &mut lot);
     }
 }
 
@@ -150,24 +172,43 @@ impl Sieve {
     }
 }
 
-/// Sampled by inverting its cumulative probabilities.
-pub struct Poisson(Vec<f64>);
+/// Draws a position with a chance in proportion to its weight, by inverting their running sums.
+pub struct Weighted {
+    /// By position, the highest lot that gives it or an earlier one.
+    bounds: Vec<u64>,
+    /// By a lot's leading byte, the first position that it can give.
+    guide: [u16; 256],
+}
 
-impl Poisson {
-    /// The tail that is cut off has less than 10^-15 of the mass.
-    pub fn new(mean: f64) -> Self {
-        let (mut mass, mut total) = (libm::exp(-mean), 0.0);
-        let cumulative = (1..=(mean + 9.0 * mean.sqrt()) as usize + 12).map(|count| {
-            total += mass;
-            mass *= mean / count as f64;
-            total
+impl Weighted {
+    /// Some weight must be positive.
+    pub fn new(weights: &[f64]) -> Self {
+        let (total, mut sum) = (weights.iter().sum::<f64>(), 0.0);
+        let bounds = weights.iter().map(|weight| {
+            sum += weight;
+            (sum / total * 2_f64.powi(64)) as u64
         });
-        Self(cumulative.collect())
+        let bounds: Vec<u64> = bounds.collect();
+        let first = |byte| bounds.partition_point(|&bound| bound < (byte as u64) << 56) as u16;
+        Weighted { guide: std::array::from_fn(first), bounds }
     }
 
-    #[inline]
-    pub fn draw(&self, rng: &mut Rng) -> usize {
-        let drawn = rng.unit();
-        self.0.partition_point(|&cumulative| cumulative <= drawn)
+    /// The tail that is cut off has less than 10^-15 of the mass.
+    pub fn poisson(mean: f64) -> Self {
+        let mut mass = 1.0;
+        let masses = (1..=(mean + 9.0 * mean.sqrt()) as usize + 12).map(|count| {
+            let next = mass * (mean / count as f64);
+            std::mem::replace(&mut mass, next)
+        });
+        Weighted::new(&masses.collect::<Vec<_>>())
+    }
+
+    #[inline(always)]
+    pub fn draw(&self, Lot(lot): Lot) -> usize {
+        let mut position = usize::from(self.guide[(lot >> 56) as usize]);
+        while self.bounds[position] < lot {
+            position += 1;
+        }
+        position
     }
 }

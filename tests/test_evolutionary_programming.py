@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import evomata as em
-from evomata.methods import tournament
 from reference import ants, evolution, operators
 from reference.randomness import Rng
 from strategies import (
@@ -96,36 +95,34 @@ def test_a_whole_run_on_the_ant_is_the_references(method, settings, bonus, seed)
     assert (result.best.module_sizes, result.best.distinguish(best)) == (best.module_sizes, None)
 
 
-@given(st.data(), st.integers(1, 20), st.integers(1, 4), st.booleans())
-def test_selection_is_the_references(data, parents, opponents, coin_ties):
-    values = data.draw(
-        st.sampled_from([st.integers(0, 3), st.integers(-99, 99), st.floats(-1e300, 1e300)])
+@given(st.data(), st.integers(1, 20), st.integers(1, 4), seeds, st.booleans())
+def test_selection_is_the_references_for_any_scores(data, parents, opponents, seed, coin_ties):
+    values = st.sampled_from(
+        [st.sampled_from([0.0, -0.0, 1]), st.integers(-99, 99), st.floats(-1e300, 1e300)]
     )
-    scores = [
-        data.draw(st.lists(values, min_size=2 * parents, max_size=2 * parents)) for _ in range(2)
-    ]
-    rng = np.random.default_rng(data.draw(seeds))
-    draws = rng.integers(0, 2**32, (2, opponents + 1, 2 * parents), np.uint32)
-    draws[rng.random(draws.shape) < 0.2] = data.draw(
-        st.sampled_from([0, 2**31 - 1, 2**31, 2**32 - 1])
-    )
-    kept = tournament.survivors(np.array(scores, float), draws, coin_ties)
-    for row, own_scores, own_draws in zip(kept, scores, draws.tolist(), strict=True):
-        assert np.flatnonzero(row).tolist() == evolution.tournament(
-            own_scores, own_draws, coin_ties
-        )
+    scores = arbitrary_scores(seed, data.draw(st.lists(data.draw(values), min_size=1)))
+    both = {"opponents": opponents, "generations": 3}
+    if coin_ties:
+        method = em.FreezingEP(population=2 * parents, **both)
+        expected = evolution.freezing_ep(INPUTS, OUTPUTS, scores, method, seed, None)
+    else:
+        method = em.ModularEP(parents=parents, **both)
+        expected = evolution.modular_ep(INPUTS, OUTPUTS, scores, method, seed)
+    assert_same_offspring(em.Task(INPUTS, OUTPUTS), method, seed, expected)
 
 
 @pytest.mark.parametrize("coin_ties", [False, True])
 def test_selection_by_rank_is_the_literal_tournament_in_distribution(coin_ties):
-    scores, rounds, rng = np.array([0, 1, 1, 1, 2, 5, 5, 9.0]), 40_000, np.random.default_rng(0)
+    """On the reference, whose every selection is the product's."""
+    scores, rounds, rng = np.array([0, 1, 1, 1, 2, 5, 5, 9.0]), 10_000, np.random.default_rng(0)
     opponents = scores[rng.integers(0, 8, (rounds, 3, 8))]
     ties = (scores == opponents) & (rng.random(opponents.shape) < (0.5 if coin_ties else 1))
     standing = ((scores > opponents) | ties).sum(axis=1) + rng.random((rounds, 8))
     literal = standing > np.median(standing, axis=1, keepdims=True)
     draws = rng.integers(0, 2**32, (rounds, 4, 8), np.uint32)
-    ours = tournament.survivors(np.tile(scores, (rounds, 1)), draws, coin_ties)
-    assert ours.mean(axis=0) == pytest.approx(literal.mean(axis=0), abs=0.015)
+    kept = [evolution.tournament(scores.tolist(), own, coin_ties) for own in draws.tolist()]
+    ours = np.bincount(np.ravel(kept), minlength=8) / rounds
+    assert ours == pytest.approx(literal.mean(axis=0), abs=0.025)
 
 
 def families(method):

@@ -84,7 +84,7 @@ def test_a_run_goes_on_from_any_checkpoint_as_if_unbroken(pair):
 
 
 def test_results_never_change_without_a_new_algorithms_version():
-    """These pin version 1 on every processor. If they must change, raise ALGORITHMS_VERSION."""
+    """These pin version 2 on every processor. If they must change, raise ALGORITHMS_VERSION."""
     ant, table = em.Ant(), em.TruthTable.multiplexer(6)
     runs = [
         (ant, em.ModularEP()),
@@ -95,9 +95,9 @@ def test_results_never_change_without_a_new_algorithms_version():
     ]
     results = [em.evolve(*run, seed=0, max_evaluations=50_000) for run in runs]
     assert [(r.score, r.history[-2].evaluations, r.simulated) for r in results] == [
-        (89.0, 15000, 9269),
-        (89.0, 2400, 4138),
-        (89.0, 1895, 6253),
+        (89.0, 8500, 6119),
+        (89.0, 10350, 8702),
+        (89.0, 36, 226),
         (56.0, 40800, 49001),
         (64.0, 5045, 6649),
     ]

@@ -11,7 +11,7 @@ __all__ = [
     "MAX_CELLS",
     "MAX_CHAINS",
     "MAX_CHANGES",
-    "MAX_DRAWS",
+    "MAX_CONTESTS",
     "MAX_EXACT_STATES",
     "MAX_EXAMPLES_LENGTH",
     "MAX_FRAGMENT",
@@ -30,6 +30,7 @@ __all__ = [
     "MAX_SYMBOLS",
     "MAX_THREADS",
     "VERSION",
+    "WINS_BITS",
     "Ant",
     "Episodes",
     "Examples",
@@ -57,7 +58,7 @@ VERSION: Final[str]
 MAX_CELLS: Final[int]
 MAX_CHAINS: Final[int]
 MAX_CHANGES: Final[int]
-MAX_DRAWS: Final[int]
+MAX_CONTESTS: Final[int]
 MAX_EXACT_STATES: Final[int]
 MAX_EXAMPLES_LENGTH: Final[int]
 MAX_FRAGMENT: Final[int]
@@ -75,6 +76,7 @@ MAX_SIDE: Final[int]
 MAX_STEPS: Final[int]
 MAX_SYMBOLS: Final[int]
 MAX_THREADS: Final[int]
+WINS_BITS: Final[int]
 
 #: Inputs, head length, largest arity, genes, and whether there are thresholds.
 _Layout: TypeAlias = tuple[int, int, int, int, bool]
@@ -227,8 +229,12 @@ def advance(trials: Sequence[Trial], seconds: float) -> None:
     """In each trial: one generation, and more until `seconds` have passed."""
 
 def contests(
-    trials: Sequence[Trial], rounds: int
-) -> tuple[list[Trial], NDArray[np.float64], NDArray[np.uint64]]:
-    """The trials that await selection, their scores, and 32 random bits a slot for each round."""
+    trials: Sequence[Trial], rounds: int, coin_ties: bool
+) -> tuple[list[Trial], NDArray[np.uint32], NDArray[np.uint64], NDArray[np.uint64]]:
+    """The trials that await selection; and for their slots the reaches, draws and lots.
+
+    Draws are by round, two in a little-endian word. A pool's lots differ, and their leading
+    `WINS_BITS` are 0.
+    """
 
 def keep(trials: Sequence[Trial], survives: NDArray[np.bool_]) -> None: ...

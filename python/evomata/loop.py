@@ -19,7 +19,7 @@ from evomata.settings import Count, Settings, checked, setting
 from evomata.tasks.base import BaseTask, C
 
 #: Raise this with any change that makes a seed give another result.
-ALGORITHMS_VERSION = 1
+ALGORITHMS_VERSION = 2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,9 @@
 
 mod chart;
 mod lanes;
+mod larder;
 mod rules;
+mod situation;
 mod trail;
 
 use std::sync::OnceLock;
@@ -130,6 +132,6 @@ impl Judge<Machine> for Ant {
     }
 
     fn judge(&self, batch: &mut [&mut Member<Machine>]) {
-        batch.chunks_mut(lanes::MAX_BATCH).for_each(|batch| self.walk_all(batch));
+        batch.chunks_mut(lanes::max_batch(self.steps)).for_each(|batch| self.walk_all(batch));
     }
 }

@@ -1,145 +1,156 @@
-//! The tuned simulator's view of a machine.
+//! The tuned simulator's view of a machine. It is made and read a block of links at a time.
 
-use super::chart::{HEADING_SHIFT, MEALS_SHIFT, POSE, RESUME, RESUME_SHIFT};
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, u32x8};
+
+use super::situation::{HEADING_SHIFT, IN_MAIN, MEALS_SHIFT, in_sub_module, main_state};
 use super::{Action, EMPTY, FOOD};
-use crate::machine::{MAIN, MAX_MODULES, Machine, Module};
+use crate::machine::link::{BLOCK, CONTROL, NEXT, OUTPUT, USED, load, store};
+use crate::machine::{MAIN, MAX_MODULES, Machine};
 use crate::variation::MAX_SEARCHED_STATES;
 
-/// Rows and inputs are offsets in words, which a processor scales for free.
-pub const RULE_WORDS: u32 = (size_of::<Rule>() / size_of::<u64>()) as u32;
-const ROW_WORDS: u64 = 2 * RULE_WORDS as u64;
-const _: () = assert!(MAX_SEARCHED_STATES as u64 * ROW_WORDS <= 1 << RESUME_SHIFT);
+/// The spare blocks also keep neighbouring columns out of each other's cache sets.
+const LENGTH: usize = 2 * MAX_SEARCHED_STATES + 11 * BLOCK;
 
-/// By state and input. The spare rows keep neighbouring tables out of each other's cache sets.
-pub type Table = [[Rule; 2]; MAX_SEARCHED_STATES + 37];
-
-/// A link, prepared for the step.
+/// A machine's links, prepared for the step. Each column has the order of the machine's table.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Rule {
-    /// [`POSE`] for a move, else 0.
-    pub moves: u64,
-    /// The clock when the link was last used, or 0.
-    pub used_at: u32,
-    /// What is left on the square ahead, as the offset of an input.
-    pub leaves: u32,
-    /// The change of row, resume row, meals and heading.
-    pub add: u64,
-    /// [`RESUME`] for a return to main, else 0.
-    pub returns: u64,
+#[repr(C, align(64))]
+pub struct Rules {
+    /// The change of state, meals and heading.
+    pub adds: [u64; LENGTH],
+    /// The upper half is all ones for a move. The lower is what is left on the square ahead.
+    pub moves: [u64; LENGTH],
+    /// The stamp of the link's last use. Between walks it is 0.
+    pub used_at: [u32; LENGTH],
 }
 
-impl Rule {
-    /// A rule that stays in its state.
-    pub fn new(action: Action, input: usize) -> Self {
-        let moves = action == Action::Move;
-        let eats = moves && input == FOOD;
-        Rule {
-            moves: if moves { POSE } else { 0 },
-            used_at: 0,
-            leaves: if moves { EMPTY } else { input } as u32 * RULE_WORDS,
-            add: u64::from(action.turn()) << HEADING_SHIFT | u64::from(eats) << MEALS_SHIFT,
-            returns: 0,
-        }
-    }
+/// What each output means, in tables so small that a shift looks them up: two bits for each
+/// output, from the top.
+#[derive(Clone, Copy)]
+pub struct Meanings {
+    turns: u32,
+    moves: u32,
 }
 
-/// Where a link leads, given its control: to `base + scale * next`.
-#[derive(Clone, Copy, Default)]
-struct Route {
-    base: u64,
-    scale: u32,
-    returns: u32,
-}
-
-const FLAT: Route = Route { base: 0, scale: ROW_WORDS as u32, returns: 0 };
-
-pub struct Compiler {
-    /// By input and output.
-    effects: [[Rule; 4]; 2],
-    routes: [Route; MAX_MODULES],
-}
-
-fn row(module: &Module, state: u16) -> u64 {
-    u64::from(module.first_row + state) * ROW_WORDS
-}
-
-impl Compiler {
+impl Meanings {
     pub fn new(actions: &[Action]) -> Self {
-        let action = |output: usize| actions.get(output).copied().unwrap_or(Action::Wait);
-        Compiler {
-            effects: [EMPTY, FOOD]
-                .map(|input| std::array::from_fn(|output| Rule::new(action(output), input))),
-            routes: [Route::default(); MAX_MODULES],
+        let table = |entry: fn(Action) -> u32| {
+            (1..).zip(actions).map(|(place, &action)| entry(action) << (32 - 2 * place)).sum()
+        };
+        Meanings {
+            turns: table(|action| action.turn().into()),
+            moves: table(|action| if action == Action::Move { 0b11 } else { 0 }),
         }
     }
 
-    /// Writes a machine's rules and returns its first row.
-    #[inline]
-    pub fn compile(&mut self, machine: &Machine, table: &mut Table) -> u64 {
-        match machine.modules.len() {
-            1 => self.write::<false>(machine, table),
-            _ => self.write::<true>(machine, table),
-        }
-        row(&machine.modules[0], machine.modules[0].start)
+    /// The change of heading, as it stands in the upper half of a situation.
+    #[inline(always)]
+    fn turns<S: Simd>(self, links: u32x8<S>) -> u32x8<S> {
+        look_up(self.turns, links) & !0 << (HEADING_SHIFT - u32::BITS)
     }
 
-    #[inline(never)]
-    fn write<const MODULAR: bool>(&mut self, machine: &Machine, table: &mut Table) {
-        assert!(machine.inputs == 2 && machine.links.len() <= 2 * MAX_SEARCHED_STATES);
-        for (own, module) in machine.modules.iter().enumerate() {
-            if MODULAR {
-                self.plan_routes(&machine.modules, own);
-            }
-            let states = machine.links_of(own).as_chunks::<2>().0;
-            let mut here = row(module, 0);
-            for (rules, links) in table[module.first_row.into()..].iter_mut().zip(states) {
-                for input in [EMPTY, FOOD] {
-                    let link = &links[input];
-                    let effect = &self.effects[input][usize::from(link.output) % 4];
-                    let route = if MODULAR {
-                        &self.routes[usize::from(link.control) % MAX_MODULES]
-                    } else {
-                        &FLAT
-                    };
-                    let there = route.base + u64::from(route.scale * u32::from(link.next));
-                    let add = effect.add.wrapping_add(there).wrapping_sub(here);
-                    rules[input] = Rule { add, returns: route.returns.into(), ..*effect };
-                }
-                here += ROW_WORDS;
-            }
-        }
-    }
-
-    /// The resume row is 0 while main is in control. Main adds it on leaving, and a return moves
-    /// it into the row.
-    #[inline]
-    fn plan_routes(&mut self, modules: &[Module], own: usize) {
-        let in_main = own == usize::from(MAIN);
-        let scale = if in_main { (ROW_WORDS as u32) << RESUME_SHIFT } else { 0 };
-        for (route, module) in self.routes.iter_mut().zip(modules) {
-            *route = Route { base: row(module, module.start), scale, returns: 0 };
-        }
-        self.routes[usize::from(MAIN)] = Route { base: 0, scale: 0, returns: RESUME as u32 };
-        self.routes[own] =
-            Route { base: row(&modules[own], 0), scale: ROW_WORDS as u32, returns: 0 };
+    /// All ones for a move, else 0.
+    #[inline(always)]
+    fn moves<S: Simd>(self, links: u32x8<S>) -> u32x8<S> {
+        (look_up(self.moves, links).cast_signed() >> 31).cast_unsigned()
     }
 }
 
-/// Marks the links that a walk used, and returns the clock at its last meal, or 0.
-#[inline]
-pub fn read_back(table: &Table, machine: &mut Machine, keep_marks: bool) -> u32 {
-    let mut last_meal = 0;
-    for own in 0..machine.modules.len() {
-        let rules = &table[machine.modules[own].first_row.into()..];
-        for (links, rules) in machine.links_of_mut(own).as_chunks_mut::<2>().0.iter_mut().zip(rules)
-        {
-            for input in [EMPTY, FOOD] {
-                links[input].used = rules[input].used_at > 0 || keep_marks && links[input].used;
-            }
-            let eats = (rules[FOOD].moves as i64 >> 63) as u32;
-            last_meal = last_meal.max(rules[FOOD].used_at & eats);
+#[inline(always)]
+fn look_up<S: Simd>(table: u32, links: u32x8<S>) -> u32x8<S> {
+    u32x8::splat(links.simd, table) << ((OUTPUT.of(links) & 0b11) << 1)
+}
+
+/// Of each link in a block.
+#[inline(always)]
+fn inputs<S: Simd>(simd: S) -> u32x8<S> {
+    u32x8::from_fn(simd, |link| [EMPTY, FOOD][link % 2] as u32)
+}
+
+#[inline(always)]
+fn ones<S: Simd>(mask: mask32x8<S>) -> u32x8<S> {
+    mask.to_vector().cast_unsigned()
+}
+
+#[inline(always)]
+fn store_halves<S: Simd>(upper: u32x8<S>, lower: u32x8<S>, words: &mut [u64]) {
+    let halves = if cfg!(target_endian = "little") {
+        lower.interleave(upper)
+    } else {
+        upper.interleave(lower)
+    };
+    halves.0.combine(halves.1).store_slice(bytemuck::cast_slice_mut(&mut words[..BLOCK]));
+}
+
+impl Rules {
+    /// Writes a machine's rules, and returns its part of the first situation. Its table must
+    /// have room for a block to begin at any link.
+    #[inline(always)]
+    pub fn compile<S: Simd>(&mut self, simd: S, machine: &Machine, meanings: Meanings) -> u32 {
+        let last = machine.modules.len() - 1;
+        assert!(machine.inputs == 2 && machine.span(last).end <= 2 * MAX_SEARCHED_STATES);
+        let mut entrances = [0; MAX_MODULES];
+        for (entrance, module) in entrances.iter_mut().zip(&machine.modules[1..]) {
+            *entrance = in_sub_module(u32::from(module.first_row + module.start));
         }
+        let entrances = &entrances[..last];
+        // A module's last block may reach into the next module, which then writes over it.
+        for (own, module) in (0..).zip(&machine.modules) {
+            let first_row = u32::from(module.first_row);
+            let mut rows = u32x8::from_fn(simd, |link| link as u32 / 2) + first_row;
+            let mut at = 2 * usize::from(module.first_row);
+            let end = at + 2 * usize::from(module.size);
+            while at < end {
+                let links = load(simd, &machine.links[at..]);
+                let (next, control) = (NEXT.of(links), CONTROL.of(links));
+                let mut there = u32x8::splat(simd, IN_MAIN);
+                for (number, &entrance) in (1..).zip(entrances) {
+                    there = control.simd_eq(number).select(u32x8::splat(simd, entrance), there);
+                }
+                let (here, there) = if own == u32::from(MAIN) {
+                    (main_state(rows) + IN_MAIN, main_state(next) + there)
+                } else {
+                    let within = in_sub_module(next + first_row);
+                    (in_sub_module(rows), control.simd_eq(own).select(within, there))
+                };
+                let moves = meanings.moves(links);
+                let meals = (moves & inputs(simd)) << (MEALS_SHIFT - u32::BITS);
+                let upper = (meanings.turns(links) | meals) + ones(there.simd_lt(here));
+                store_halves(upper, there - here, &mut self.adds[at..]);
+                store_halves(moves, inputs(simd) & !moves, &mut self.moves[at..]);
+                (at, rows) = (at + BLOCK, rows + BLOCK as u32 / 2);
+            }
+        }
+        IN_MAIN + main_state(u32::from(machine.modules[0].start))
     }
-    last_meal
+
+    /// Makes the ant wait on the spot for ever, in the situation returned.
+    pub fn park(&mut self) -> u32 {
+        for input in [EMPTY, FOOD] {
+            (self.adds[input], self.moves[input]) = (0, input as u64);
+        }
+        IN_MAIN
+    }
+
+    /// Marks the links that a walk used, and returns the stamp of its last meal, or 0.
+    #[inline(always)]
+    pub fn read_back<S: Simd>(
+        &mut self,
+        simd: S,
+        machine: &mut Machine,
+        meanings: Meanings,
+        keep_marks: bool,
+    ) -> u32 {
+        let kept = if keep_marks { !0 } else { !USED.mask() };
+        let mut last_meals = u32x8::splat(simd, 0);
+        let blocks = machine.links.as_chunks_mut::<BLOCK>().0;
+        for (block, used_at) in blocks.iter_mut().zip(self.used_at.as_chunks_mut::<BLOCK>().0) {
+            let links = load(simd, block);
+            let used_at = u32x8::load_array(simd, std::mem::take(used_at));
+            let eats = meanings.moves(links) & ones(inputs(simd).simd_eq(FOOD as u32));
+            last_meals = last_meals.max(used_at & eats);
+            store(links & kept | ones(used_at.simd_ne(0)) & USED.mask(), block);
+        }
+        last_meals.reduce_max()
+    }
 }

@@ -8,7 +8,7 @@ use numpy::{
 };
 use pyo3::prelude::*;
 
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::machine::flat::Flat;
 use crate::machine::records::{self, Records};
 use crate::machine::{Link, Machine, Module, Parts, check_size};
@@ -39,20 +39,16 @@ impl PyMachine {
         let (rows, inputs, columns) = table.dim();
         check_size(modules.len(), rows, inputs)?;
         ensure!(columns == COLUMNS, "a link has {COLUMNS} columns");
-        let links = table.rows().into_iter().map(|link| Link {
-            output: link[0],
-            next: link[1],
-            control: u8::try_from(link[2]).unwrap_or(u8::MAX),
-            used: false,
-            frozen: link[3] != 0,
-            state_frozen: link[4] != 0,
+        let links = table.rows().into_iter().map(|link| {
+            let plain = Link::checked(link[0], link[1], link[2])?;
+            Ok(plain.with_frozen(link[3] != 0).with_state_frozen(link[4] != 0))
         });
+        let links = links.collect::<Result<_>>()?;
         let modules = modules.into_iter().scan(0, |free_row: &mut u16, (size, start)| {
             let first_row = std::mem::replace(free_row, free_row.saturating_add(size));
             Some(Module { first_row, size, start })
         });
-        let parts =
-            Parts { inputs, modules: modules.collect(), links: links.collect(), initial_output };
+        let parts = Parts { inputs, modules: modules.collect(), links, initial_output };
         Ok(PyMachine(parts.try_into()?))
     }
 
@@ -60,11 +56,11 @@ impl PyMachine {
         let links = (0..self.0.modules().len()).flat_map(|module| self.0.links_of(module));
         let cells = links.flat_map(|link| {
             [
-                link.output,
-                link.next,
-                link.control.into(),
-                link.frozen.into(),
-                link.state_frozen.into(),
+                link.output(),
+                link.next(),
+                link.control().into(),
+                link.frozen().into(),
+                link.state_frozen().into(),
             ]
         });
         Array3::from_shape_vec((self.0.states(), self.0.inputs(), COLUMNS), cells.collect())

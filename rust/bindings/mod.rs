@@ -9,6 +9,7 @@ mod machine;
 mod methods;
 mod network;
 mod runner;
+mod selection;
 mod trial;
 
 use pyo3::exceptions::PyValueError;
@@ -44,9 +45,10 @@ mod _core {
         ant::PyAnt,
         examples::{PyExamples, climb_examples},
         machine::{MachineJudge, PyMachine},
-        methods::{climb_machines, climb_networks, contests, freezing_ep, gep, keep, modular_ep},
+        methods::{climb_machines, climb_networks, freezing_ep, gep, modular_ep},
         network::{PyNetwork, TruthTable},
         runner::{PyEpisodes, Runner},
+        selection::{contests, keep},
         trial::{PyTrial, advance},
     };
 
@@ -63,7 +65,7 @@ mod _core {
             ("MAX_CELLS", examples::learner::MAX_CELLS),
             ("MAX_CHAINS", search::climb::MAX_CHAINS),
             ("MAX_CHANGES", random::MAX_DISTINCT),
-            ("MAX_DRAWS", super::methods::MAX_DRAWS),
+            ("MAX_CONTESTS", super::selection::MAX_CONTESTS),
             ("MAX_EXACT_STATES", exact::MAX_STATES),
             ("MAX_EXAMPLES_LENGTH", examples::MAX_LENGTH),
             ("MAX_FRAGMENT", network::genetics::MAX_FRAGMENT),
@@ -80,6 +82,7 @@ mod _core {
             ("MAX_STEPS", ant::MAX_STEPS as usize),
             ("MAX_SYMBOLS", machine::MAX_SYMBOLS),
             ("MAX_THREADS", search::MAX_THREADS),
+            ("WINS_BITS", search::contest::WINS_BITS as usize),
         ];
         limits.into_iter().try_for_each(|(name, limit)| module.add(name, limit))
     }

@@ -15,7 +15,7 @@ use self::bound::Moats;
 use self::explorer::{Depth, Explorer};
 use crate::ant::{Action, Ant, Pose, Trail};
 use crate::error::{Invalid, Result, ensure};
-use crate::machine::{Link, Machine, Module, Parts};
+use crate::machine::{Link, MAIN, Machine, Module, Parts};
 use crate::search::MAX_THREADS;
 
 pub const MAX_STATES: usize = 32;
@@ -230,7 +230,7 @@ impl Problem {
             let Rule { action, next_row, .. } =
                 table[link].unwrap_or(Rule::new(Action::Move, link / 2));
             let output = self.actions.iter().position(|&known| known == action).unwrap_or(0) as u16;
-            Link { output, next: (next_row / 2).into(), ..Link::default() }
+            Link::new(output, (next_row / 2).into(), MAIN)
         });
         let modules = vec![Module { first_row: 0, size: self.states as u16, start: 0 }];
         Parts { inputs: 2, modules, links: links.collect(), initial_output: None }.try_into()

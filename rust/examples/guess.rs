@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::machine::{Link, Machine, Module};
-use crate::random::Rng;
+use crate::machine::{Link, MAIN, Machine, Module};
+use crate::random::{Draw, Rng};
 use crate::search::Candidate;
 
 /// The chance that a kick splits a state in two.
@@ -42,13 +42,12 @@ impl Candidate for Guess {
 impl From<Guess> for Machine {
     /// Leaves out the states that no example reaches.
     fn from(guess: Guess) -> Machine {
-        let links = guess.next.iter().enumerate().map(|(link, &next)| Link {
-            output: guess.labels[if guess.classes { next.into() } else { link }],
-            next,
-            used: guess.traffic[link / guess.inputs] > 0,
-            ..Link::default()
+        let links = guess.next.iter().enumerate().map(|(link, &next)| {
+            let output = guess.labels[if guess.classes { next.into() } else { link }];
+            Link::new(output, next, MAIN).with_used(guess.traffic[link / guess.inputs] > 0)
         });
-        let modules = vec![Module { first_row: 0, size: guess.traffic.len() as u16, start: 0 }];
+        let main = Module { first_row: 0, size: guess.traffic.len() as u16, start: 0 };
+        let modules = [main].into_iter().collect();
         let initial_output = guess.classes.then(|| guess.labels[0]);
         Machine { inputs: guess.inputs, modules, links: links.collect(), initial_output }.pruned().0
     }

@@ -14,7 +14,7 @@ use super::likelihood::Code;
 use super::{Examples, guide};
 use crate::error::{Result, ensure};
 use crate::processor::at_its_best;
-use crate::random::Rng;
+use crate::random::{Draw, Rng};
 use crate::search::climb::{Attempt, Terrain};
 use crate::search::{Candidate, Judge, Member};
 
@@ -182,10 +182,7 @@ impl Judge<Guess> for Learner {
                 let (before, guess) = (member.candidate.merit, &mut member.candidate);
                 let right = self.fit(guess, scratch);
                 if guess.merit > before {
-                    at_its_best(
-                        #[inline(always)]
-                        || self.suggest(guess, scratch),
-                    );
+                    at_its_best!(_ => self.suggest(guess, scratch));
                 }
                 let merit = guess.merit;
                 member.set_score(if self.settings.aim == Aim::Labels {

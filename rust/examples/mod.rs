@@ -57,9 +57,10 @@ impl Judge<Machine> for Examples {
         for member in batch {
             let machine = &mut member.candidate;
             let jumps = Jumps::new(machine);
-            machine.links.iter_mut().for_each(|link| link.used = false);
+            machine.mark_used(&[]);
             let mut step = |(mut position, _), input: u16| {
-                machine.links[jumps.locate(position, input.into())].used = true;
+                let link = &mut machine.links[jumps.locate(position, input.into())];
+                *link = link.with_used(true);
                 let output = jumps.step::<true>(&mut position, input.into());
                 (position, Some(output))
             };

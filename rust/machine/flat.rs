@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use super::partition::coarsest_stable;
-use super::{Link, Machine, Module, Parts, check_size};
+use super::{Link, MAIN, Machine, Module, Parts, check_size};
 use crate::error::{Invalid, Result, ensure};
 
 /// Larger than any machine, as a flat form may shrink again when it is minimised.
@@ -23,7 +23,8 @@ impl Flat {
         let step = |mut cursor, input| (machine.step(&mut cursor, input), cursor);
         if let [main] = machine.modules() {
             let link = |state: usize, input: usize| machine.links[state * machine.inputs + input];
-            let step = |state, input| (link(state, input).output, link(state, input).next.into());
+            let step =
+                |state, input| (link(state, input).output(), link(state, input).next().into());
             let numbers = vec![None; main.size.into()];
             return Flat::explore(
                 machine.inputs,
@@ -157,7 +158,7 @@ impl TryFrom<Flat> for Machine {
         check_size(1, flat.states(), flat.inputs)
             .map_err(|Invalid(limit)| Invalid(format!("the flat machine is too large: {limit}")))?;
         let modules = vec![Module { first_row: 0, size: flat.states() as u16, start: 0 }];
-        let link = |(output, next)| Link { output, next: next as u16, ..Link::default() };
+        let link = |(output, next)| Link::new(output, next as u16, MAIN);
         let links = flat.outputs.into_iter().zip(flat.next).map(link).collect();
         Parts { inputs: flat.inputs, modules, links, initial_output: flat.initial_output }
             .try_into()

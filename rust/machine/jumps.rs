@@ -51,7 +51,7 @@ impl Jumps {
             }
         }
         let row = offset(0, machine.start().state);
-        let outputs = machine.links.iter().map(|link| link.output).collect();
+        let outputs = machine.links.iter().map(|link| link.output()).collect();
         Jumps {
             jumps,
             outputs,

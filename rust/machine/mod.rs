@@ -2,39 +2,22 @@
 
 pub mod flat;
 pub mod jumps;
+pub mod link;
 mod partition;
 mod prune;
 pub mod records;
 
+use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
+pub use self::link::{Link, MAX_MODULES, MAX_STATES, MAX_SYMBOLS};
 use crate::error::{Invalid, Result, ensure};
 
-/// Summed over a machine's modules.
-pub const MAX_STATES: usize = 32_768;
-/// In each alphabet.
-pub const MAX_SYMBOLS: usize = 4_096;
-pub const MAX_MODULES: usize = 64;
 /// States times input symbols.
 pub const MAX_LINKS: usize = 1 << 21;
 
 /// The main module's number.
 pub const MAIN: u8 = 0;
-
-/// What a state does on one input.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Link {
-    pub output: u16,
-    /// A state of the link's own module.
-    pub next: u16,
-    /// The module that reads the next input.
-    pub control: u8,
-    /// Whether the task's last scoring went through this link.
-    pub used: bool,
-    pub frozen: bool,
-    /// The mark of the state that the link leaves, kept on the state's first link.
-    pub state_frozen: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Module {
@@ -52,7 +35,7 @@ pub struct Module {
 #[serde(try_from = "Parts")]
 pub struct Machine {
     pub(crate) inputs: usize,
-    pub(crate) modules: Vec<Module>,
+    pub(crate) modules: ArrayVec<Module, MAX_MODULES>,
     pub(crate) links: Vec<Link>,
     pub initial_output: Option<u16>,
 }
@@ -102,7 +85,8 @@ impl TryFrom<Parts> for Machine {
     fn try_from(Parts { inputs, modules, links, initial_output }: Parts) -> Result<Self> {
         let rows = links.len().checked_div(inputs).unwrap_or(1);
         check_size(modules.len(), rows, inputs)?;
-        let machine = Machine { inputs, modules, links, initial_output };
+        let machine =
+            Machine { inputs, modules: modules.into_iter().collect(), links, initial_output };
         let mut free_row = 0;
         for (number, module) in machine.modules.iter().enumerate() {
             let (first_row, size) = (usize::from(module.first_row), module.size);
@@ -112,9 +96,9 @@ impl TryFrom<Parts> for Machine {
             ensure!(free_row <= rows, "module {number} has more states than links for them");
             ensure!(module.start < size, "module {number} starts in a state that it lacks");
             for link in machine.links_of(number) {
-                ensure!(link.next < size, "module {number} links to a state that it lacks");
+                ensure!(link.next() < size, "module {number} links to a state that it lacks");
                 ensure!(
-                    usize::from(link.control) < machine.modules.len(),
+                    usize::from(link.control()) < machine.modules.len(),
                     "module {number} gives control to a module that does not exist"
                 );
             }
@@ -186,14 +170,14 @@ impl Machine {
     #[inline]
     pub fn step(&self, cursor: &mut Cursor, input: usize) -> u16 {
         let link = self.links[self.locate(*cursor, input)];
-        let resume = if cursor.module == MAIN { link.next } else { cursor.resume };
-        let state = match link.control {
-            own if own == cursor.module => link.next,
+        let resume = if cursor.module == MAIN { link.next() } else { cursor.resume };
+        let state = match link.control() {
+            own if own == cursor.module => link.next(),
             MAIN => resume,
             other => self.modules[usize::from(other)].start,
         };
-        *cursor = Cursor { module: link.control, state, resume };
-        link.output
+        *cursor = Cursor { module: link.control(), state, resume };
+        link.output()
     }
 
     /// Runs sequences that lie one after the other, each from the start. Returns the output and

@@ -5,19 +5,21 @@ use super::{Link, Machine, Module};
 impl Machine {
     /// Marks as used the links at these positions in the table, and no others.
     pub fn mark_used(&mut self, links: &[u32]) {
-        self.links.iter_mut().for_each(|link| link.used = false);
-        links.iter().for_each(|&link| self.links[link as usize].used = true);
+        self.links.iter_mut().for_each(|link| *link = link.with_used(false));
+        for &link in links {
+            self.links[link as usize] = self.links[link as usize].with_used(true);
+        }
     }
 
     /// Marks as used the links that any input can reach in a flat machine, and no others.
     pub fn mark_reachable(&mut self) {
-        self.links.iter_mut().for_each(|link| link.used = false);
+        self.mark_used(&[]);
         let mut pending = vec![self.modules[0].start];
         while let Some(state) = pending.pop() {
             let row = &mut self.links[usize::from(state) * self.inputs..][..self.inputs];
-            if !row[0].used {
-                row.iter_mut().for_each(|link| link.used = true);
-                pending.extend(row.iter().map(|link| link.next));
+            if !row[0].used() {
+                row.iter_mut().for_each(|link| *link = link.with_used(true));
+                pending.extend(row.iter().map(|link| link.next()));
             }
         }
     }
@@ -26,11 +28,11 @@ impl Machine {
     /// instead. Also returns the old numbers of the modules that remain.
     pub fn pruned(&self) -> (Machine, Vec<usize>) {
         let rows = |module| self.links_of(module).chunks(self.inputs);
-        let in_use = |row: &[Link]| row.iter().any(|link| link.used);
+        let in_use = |row: &[Link]| row.iter().any(|link| link.used());
         let kept: Vec<usize> = (0..self.modules.len())
             .filter(|&module| module == 0 || rows(module).any(in_use))
             .collect();
-        let mut pruned = Machine { modules: Vec::new(), links: Vec::new(), ..*self };
+        let mut pruned = Machine { modules: Default::default(), links: Vec::new(), ..*self };
         for (own, &old) in kept.iter().enumerate() {
             let start = usize::from(self.modules[old].start);
             let mut size = 0;
@@ -44,10 +46,10 @@ impl Machine {
             pruned.modules.push(Module { first_row, size, start: numbers[start].unwrap_or(0) });
             for (row, number) in rows(old).zip(&numbers) {
                 let Some(number) = *number else { continue };
-                pruned.links.extend(row.iter().map(|link| Link {
-                    next: numbers[usize::from(link.next)].unwrap_or(number),
-                    control: kept.binary_search(&link.control.into()).unwrap_or(own) as u8,
-                    ..*link
+                pruned.links.extend(row.iter().map(|link| {
+                    let control = kept.binary_search(&link.control().into()).unwrap_or(own);
+                    link.with_next(numbers[usize::from(link.next())].unwrap_or(number))
+                        .with_control(control as u8)
                 }));
             }
         }

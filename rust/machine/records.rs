@@ -146,7 +146,7 @@ pub fn run(
         && machine
             .links
             .iter()
-            .all(|link| usize::from(link.output) < outputs.bytes.len() / outputs.width)
+            .all(|link| usize::from(link.output()) < outputs.bytes.len() / outputs.width)
         && (symbols.len() / keys.width).checked_mul(outputs.width) == Some(target.len());
     ensure!(fits, "the records do not fit the machine");
     let read: Read = match (numbers.is_empty(), jumps.modular) {

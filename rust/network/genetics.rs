@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{CHOICES, Layout, NEURON, Network, ONE, arity};
 use crate::error::{Result, ensure};
-use crate::random::Rng;
+use crate::random::{Draw, Rng};
 use crate::search::climb::{ANOTHER_CHANGE, Attempt, Terrain};
 
 /// Describes [`Genetics`].

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::Network;
 use super::genetics::{Genetics, MAX_FRAGMENT, draw_value};
 use crate::error::{Result, ensure};
-use crate::random::{Rng, Sieve};
+use crate::random::{Draw, Rng, Sieve};
 use crate::search::{Engine, Generation, Member};
 
 pub const MAX_POPULATION: usize = 1 << 20;

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{Engine, Generation, Member};
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
-use crate::random::{Key, Rng};
-use crate::variation::{Space, Variation};
+use crate::processor::prefetch;
+use crate::random::Key;
+use crate::variation::{Child, Space, Variation};
 
 pub const MAX_PARENTS: usize = 1 << 20;
 /// Summed over the parents and offspring of one trial.
@@ -18,6 +19,9 @@ pub const MAX_POOL_LINKS: usize = 1 << 26;
 /// Large enough to keep a simulator busy, small enough to stay in the cache between being
 /// varied and being scored.
 const BATCH_SIZES: std::ops::RangeInclusive<usize> = 64..=512;
+
+/// A parent is fetched into the cache so many copies before its own.
+const LOOK_AHEAD: usize = 4;
 
 pub struct Population {
     space: Space,
@@ -68,9 +72,9 @@ impl Population {
         self.pool.slots.iter().map(|member| member.score)
     }
 
-    /// The stream for the selection that precedes the generation with this key.
-    pub fn selection_rng(generation: Key) -> Rng {
-        generation.child(u64::MAX).rng()
+    /// The key of the selection that precedes the generation with this key.
+    pub fn selection_key(generation: Key) -> Key {
+        generation.child(u64::MAX)
     }
 
     /// Chooses the parents of the next generation.
@@ -87,8 +91,11 @@ impl Population {
     /// where that makes sense, and otherwise come from the pool.
     fn score_range(&self) -> (f64, f64) {
         let (mut lowest, mut highest) = (f64::MAX, f64::MIN);
-        for score in self.scores().filter(|score| score.is_finite()) {
-            (lowest, highest) = (lowest.min(score), highest.max(score));
+        // Branches, as a new extreme is rare.
+        for score in self.scores() {
+            if !(lowest..=highest).contains(&score) && score.is_finite() {
+                (lowest, highest) = (lowest.min(score), highest.max(score));
+            }
         }
         match self.best_possible {
             Some(best) if best > 0.0 => (lowest.min(0.0), highest.max(best)),
@@ -117,14 +124,22 @@ impl Population {
         }
         let [mut children, parents] = sides;
         generation.workers.share(&mut children, BATCH_SIZES, |first, children| {
-            for (slot, child) in (first..).zip(&mut *children) {
+            let copies = (first..).zip(&mut *children).map(|(slot, child)| {
+                if let Some(later) = parents.get(slot + LOOK_AHEAD) {
+                    prefetch(&later.candidate.links);
+                }
                 child.inherit(parents[slot]);
-                let temperature = (best - child.score) / (best - worst).max(f64::MIN_POSITIVE);
-                let rng = &mut generation.key.child(slot as u64).rng();
-                let matters =
-                    self.variation.vary(&self.space, &mut child.candidate, temperature, rng);
-                child.invalidate_if(matters);
-            }
+                Child {
+                    temperature: (best - child.score) / (best - worst).max(f64::MIN_POSITIVE),
+                    machine: &mut child.candidate,
+                    rng: generation.key.child(slot as u64).rng(),
+                }
+            });
+            let matters = self.variation.vary(&self.space, copies.collect());
+            children
+                .iter_mut()
+                .zip(matters)
+                .for_each(|(child, matters)| child.invalidate_if(matters));
             generation.score(children.iter_mut().map(|child| &mut **child));
         });
     }

@@ -223,10 +223,14 @@ impl<E: Engine> Trial<E> {
     fn record_best(&mut self) {
         let noisy = self.noisy;
         let rank = |member: &Member<_>| (member.samples.min(TRUSTED_SAMPLES), member.score);
-        let higher = |a: &Member<_>, b: &Member<_>| rank(a) > rank(b);
-        let leader = self.engine.members().reduce(|a, b| if higher(b, a) { b } else { a });
+        let (mut leader, mut highest) = (None, (0, f64::NEG_INFINITY));
+        for member in self.engine.members() {
+            if rank(member) > highest {
+                (highest, leader) = (rank(member), Some(member));
+            }
+        }
         let Some(leader) = leader else { return };
-        if noisy || self.best.as_ref().is_none_or(|best| higher(leader, best)) {
+        if noisy || self.best.as_ref().is_none_or(|best| highest > rank(best)) {
             self.progress.history.push(Milestone {
                 generation: self.progress.generations,
                 evaluations: self.progress.evaluations,

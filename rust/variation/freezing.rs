@@ -1,12 +1,15 @@
 //! The operators of Angeline (1993), chapter 5: mutations that spare whatever is frozen.
 
+use fearless_simd::Simd;
 use serde::Deserialize;
 
+use super::agenda::{Kind, work_through};
 use super::edit::Edit;
-use super::{Space, Variation};
+use super::{Child, Space, Variation};
 use crate::error::{Result, ensure};
-use crate::machine::{Link, Machine};
-use crate::random::Rng;
+use crate::machine::Link;
+use crate::processor::at_its_best;
+use crate::random::{Draw, Lot, Rng};
 
 #[derive(Deserialize)]
 pub struct Freezing {
@@ -23,12 +26,27 @@ pub struct Freezing {
     pub output_chance: f64,
 }
 
+#[derive(Clone, Copy)]
+enum Mutation {
+    DeleteState,
+    AddState,
+    RedrawOutput,
+    RedrawNext,
+    ChangeInitialOutput,
+}
+
 /// An offspring in the making, and how much of it is frozen.
 struct Offspring<'a> {
     settings: &'a Freezing,
     edit: Edit<'a>,
+    rng: Rng,
     frozen_states: usize,
     frozen_links: usize,
+    /// The running sums of the chances of all but the last [`Mutation`].
+    bounds: [f64; 4],
+    /// The mutations still to come, and the one that is next.
+    left: i32,
+    mutation: Mutation,
 }
 
 impl Freezing {
@@ -51,25 +69,58 @@ impl Freezing {
 }
 
 impl<'a> Offspring<'a> {
+    /// Sets and clears marks, and decides how many mutations there will be.
     #[inline(always)]
-    fn new(settings: &'a Freezing, mut edit: Edit<'a>) -> Self {
+    fn new(settings: &'a Freezing, space: &'a Space, child: Child<'a>) -> Self {
+        let mut edit = Edit::new(space, child.machine, 0);
         let (mut frozen_states, mut frozen_links) = (0, 0);
         if settings.freeze_chance > 0.0 {
             for link in edit.links() {
-                frozen_states += usize::from(link.state_frozen);
-                frozen_links += usize::from(link.frozen);
+                frozen_states += u32::from(link.state_frozen());
+                frozen_links += u32::from(link.frozen());
             }
         }
-        Offspring { settings, edit, frozen_states, frozen_links }
+        let links = f64::from(edit.links().len() as u32);
+        let delete_chance = f64::from(edit.size() as u32) / f64::from(edit.max_size() as u32);
+        let Freezing { state_chance, output_chance, .. } = *settings;
+        let bounds = [
+            state_chance * delete_chance,
+            state_chance,
+            state_chance + (1.0 - state_chance) * output_chance,
+            1.0,
+        ];
+        // An initial output is as likely to change as one link is to be picked.
+        let rest = if space.initial_output { links / (links + 1.0) } else { 1.0 };
+        let mut offspring = Offspring {
+            settings,
+            edit,
+            rng: child.rng,
+            frozen_states: frozen_states as usize,
+            frozen_links: frozen_links as usize,
+            bounds: bounds.map(|bound| bound * rest),
+            left: 0,
+            mutation: Mutation::AddState,
+        };
+        if offspring.rng.chance(settings.freeze_chance) {
+            offspring.set_marks(true, settings.max_freeze_links);
+        }
+        if offspring.rng.chance(settings.unfreeze_chance) {
+            offspring.set_marks(false, settings.max_unfreeze_links);
+        }
+        let extra = offspring.rng.normal().abs() * child.temperature.sqrt() * links;
+        offspring.left = 1 + (extra + 0.5) as i32;
+        offspring
     }
 
-    /// A uniform one of every `stride`-th link for which `wanted` holds. There must be one.
+    /// A uniform one of every `stride`-th link for which `wanted` holds, with the rest of its lot.
+    /// There must be one.
     #[inline(always)]
-    fn draw(&mut self, count: usize, stride: usize, wanted: impl Fn(&Link) -> bool) -> usize {
+    fn draw(&mut self, count: usize, stride: usize, wanted: impl Fn(Link) -> bool) -> (usize, Lot) {
         loop {
-            let link = self.edit.rng.below(count) * stride;
-            if wanted(&self.edit.links()[link]) {
-                return link;
+            let mut lot = self.rng.lot();
+            let link = lot.below(count) * stride;
+            if wanted(self.edit.links()[link]) {
+                return (link, lot);
             }
         }
     }
@@ -78,7 +129,7 @@ impl<'a> Offspring<'a> {
     #[inline(always)]
     fn set_marks(&mut self, freeze: bool, max_links: usize) {
         let (size, inputs) = (self.edit.size(), self.edit.inputs);
-        let wanted = self.edit.rng.between(1, max_links);
+        let wanted = self.rng.between(1, max_links);
         let (most_states, most_links) = self.settings.caps(size, inputs);
         let mark = |frozen: &mut usize, wanted: usize, most: usize| {
             let count = wanted.min(if freeze { most.saturating_sub(*frozen) } else { *frozen });
@@ -86,12 +137,14 @@ impl<'a> Offspring<'a> {
             count
         };
         for _ in 0..mark(&mut self.frozen_states, 1, most_states) {
-            let link = self.draw(size, inputs, |link| link.state_frozen != freeze);
-            self.edit.links()[link].state_frozen = freeze;
+            let (link, _) = self.draw(size, inputs, |link| link.state_frozen() != freeze);
+            let link = &mut self.edit.links()[link];
+            *link = link.with_state_frozen(freeze);
         }
         for _ in 0..mark(&mut self.frozen_links, wanted, most_links) {
-            let link = self.draw(size * inputs, 1, |link| link.frozen != freeze);
-            self.edit.links()[link].frozen = freeze;
+            let (link, _) = self.draw(size * inputs, 1, |link| link.frozen() != freeze);
+            let link = &mut self.edit.links()[link];
+            *link = link.with_frozen(freeze);
         }
     }
 
@@ -100,8 +153,8 @@ impl<'a> Offspring<'a> {
         let (left, inputs) = (self.edit.size() - 1, self.edit.inputs);
         let (most_states, most_links) = self.settings.caps(left, inputs);
         let links = &*self.edit.links();
-        let marked = |found, link: &Link| found | link.frozen | link.state_frozen;
-        let enters = |found, link: &Link| found | link.frozen & (link.next == state as u16);
+        let marked = |found, link: &Link| found | link.frozen() | link.state_frozen();
+        let enters = |found, link: &Link| found | link.frozen() & (link.next() == state as u16);
         (left > 0)
             & (self.frozen_states <= most_states)
             & (self.frozen_links <= most_links)
@@ -110,43 +163,57 @@ impl<'a> Offspring<'a> {
     }
 
     #[inline(always)]
-    fn mutate(&mut self, delete_chance: f64) {
-        let Freezing { state_chance, output_chance, .. } = *self.settings;
-        let (size, lot) = (self.edit.size(), self.edit.rng.unit());
-        if lot >= state_chance {
-            let link = self.draw(size * self.edit.inputs, 1, |link| !link.frozen);
-            self.edit.redraw(link, lot - state_chance < (1.0 - state_chance) * output_chance);
-        } else if lot < state_chance * delete_chance {
-            let state = self.edit.rng.below(size);
-            if self.may_delete(state) {
-                self.edit.delete_state(state);
+    fn plan(&mut self) -> Kind {
+        use Mutation::*;
+        let drawn = self.rng.unit();
+        let number = self.bounds.iter().filter(|&&bound| bound <= drawn).count();
+        self.mutation =
+            [DeleteState, AddState, RedrawOutput, RedrawNext, ChangeInitialOutput][number];
+        self.left -= 1;
+        Kind::when(self.left >= 0, number)
+    }
+
+    #[inline(always)]
+    fn mutate(&mut self, simd: impl Simd) {
+        let size = self.edit.size();
+        let links = size * self.edit.inputs;
+        match self.mutation {
+            Mutation::DeleteState => {
+                let state = self.rng.below(size);
+                if self.may_delete(state) {
+                    self.edit.delete_state(simd, state, &mut self.rng);
+                }
             }
-        } else if size < self.edit.max_size() {
-            self.edit.add_state();
+            Mutation::AddState if size == self.edit.max_size() => {}
+            Mutation::AddState => self.edit.add_state(&mut self.rng),
+            Mutation::RedrawOutput => {
+                let (link, mut lot) = self.draw(links, 1, |link| !link.frozen());
+                self.edit.redraw_output(link, &mut lot);
+            }
+            Mutation::RedrawNext => {
+                let (link, mut lot) = self.draw(links, 1, |link| !link.frozen());
+                self.edit.redraw_next(link, &mut lot);
+            }
+            Mutation::ChangeInitialOutput => self.edit.change_initial_output(&mut self.rng),
         }
     }
 }
 
 impl Variation for Freezing {
-    fn vary(&self, space: &Space, machine: &mut Machine, temperature: f64, rng: &mut Rng) -> bool {
-        let mut offspring = Offspring::new(self, Edit::new(space, machine, 0, rng));
-        if offspring.edit.rng.chance(self.freeze_chance) {
-            offspring.set_marks(true, self.max_freeze_links);
-        }
-        if offspring.edit.rng.chance(self.unfreeze_chance) {
-            offspring.set_marks(false, self.max_unfreeze_links);
-        }
-        let links = offspring.edit.links().len();
-        let delete_chance = offspring.edit.size() as f64 / offspring.edit.max_size() as f64;
-        let extra = offspring.edit.rng.normal().abs() * temperature.sqrt() * links as f64;
-        for _ in 0..1 + (extra + 0.5) as usize {
-            // An initial output is as likely to change as one link is to be picked.
-            if space.initial_output && offspring.edit.rng.below(links + 1) == 0 {
-                offspring.edit.change_initial_output();
-            } else {
-                offspring.mutate(delete_chance);
+    fn vary(&self, space: &Space, children: Vec<Child>) -> Vec<bool> {
+        let mut brood = Vec::with_capacity(children.len());
+        at_its_best!(simd => {
+            for child in children {
+                brood.push(Offspring::new(self, space, child));
             }
-        }
-        offspring.edit.matters
+            work_through(
+                &mut brood,
+                #[inline(always)]
+                |offspring| offspring.plan(),
+                #[inline(always)]
+                |offspring| offspring.mutate(simd),
+            );
+        });
+        brood.iter().map(|offspring| offspring.edit.matters).collect()
     }
 }

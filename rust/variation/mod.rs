@@ -1,26 +1,36 @@
 //! How machines are made at random and varied.
 
+mod agenda;
 mod edit;
 pub mod freezing;
 pub mod modular;
 pub mod nudge;
 
+use std::ops::Range;
+
 use serde::Deserialize;
 
 use crate::error::{Result, ensure};
+use crate::machine::link::BLOCK;
 use crate::machine::{Link, MAIN, MAX_SYMBOLS, Machine, Module, check_size};
-use crate::random::Rng;
+use crate::random::{Draw, Rng};
 
 /// The most states, summed over the modules, of a machine in a search.
 pub const MAX_SEARCHED_STATES: usize = 8_192;
 
-/// A way to turn a copy of a parent into its offspring.
+/// A copy of a parent, to be varied.
+pub struct Child<'a> {
+    pub machine: &'a mut Machine,
+    /// From 0 for a perfect parent to 1 for the worst.
+    pub temperature: f64,
+    pub rng: Rng,
+}
+
+/// A way to turn copies of parents into their offspring.
 pub trait Variation: Send + Sync {
-    /// `temperature` runs from 0 for a perfect parent to 1 for the worst.
-    ///
-    /// Returns false only if every change missed the links marked as used, so that the offspring
-    /// is certain to score as its parent did.
-    fn vary(&self, space: &Space, machine: &mut Machine, temperature: f64, rng: &mut Rng) -> bool;
+    /// Says for each child whether it needs a new score. It does not if every change missed the
+    /// links marked as used, as it is then certain to score as its parent did.
+    fn vary(&self, space: &Space, children: Vec<Child>) -> Vec<bool>;
 }
 
 /// Describes a [`Space`].
@@ -48,6 +58,8 @@ pub struct Space {
 
 struct ModuleSpace {
     max_states: usize,
+    /// Its part of the table, with the spare rows.
+    links: Range<usize>,
     outputs: Vec<u16>,
     controls: Vec<u8>,
 }
@@ -68,13 +80,17 @@ impl Space {
         );
         ensure!(
             outputs.len() == count
-                && outputs.iter().all(|own| (1..=MAX_SYMBOLS).contains(&own.len())),
+                && outputs.iter().all(|own| (1..=MAX_SYMBOLS).contains(&own.len()))
+                && outputs.iter().flatten().all(|&output| usize::from(output) < MAX_SYMBOLS),
             "each module needs 1 to {MAX_SYMBOLS} outputs"
         );
+        let mut links = 0;
         let modules = (0..).zip(max_states).zip(outputs).map(|((own, max_states), outputs)| {
             let allowed = |&to: &u8| !hierarchical || to == MAIN || to >= own;
+            links += max_states * inputs;
             ModuleSpace {
                 max_states,
+                links: links - max_states * inputs..links,
                 outputs,
                 controls: (0..count as u8).filter(allowed).collect(),
             }
@@ -84,20 +100,21 @@ impl Space {
 
     /// The size of each machine's table.
     pub fn links(&self) -> usize {
-        self.modules.iter().map(|module| module.max_states * self.inputs).sum()
+        self.modules.iter().map(|module| module.links.len()).sum()
     }
 
-    /// A valid machine with room for the largest modules.
+    /// A valid machine with room for the largest modules, and for a block to begin at any link.
     pub fn blank(&self) -> Machine {
-        let mut rows = 0;
-        let modules = self.modules.iter().map(|module| {
-            rows += module.max_states;
-            Module { first_row: (rows - module.max_states) as u16, size: 1, start: 0 }
+        let first_row = |module: &ModuleSpace| (module.links.start / self.inputs) as u16;
+        let modules = self.modules.iter().map(|module| Module {
+            first_row: first_row(module),
+            size: 1,
+            start: 0,
         });
         Machine {
             inputs: self.inputs,
             modules: modules.collect(),
-            links: vec![Link::default(); self.links()],
+            links: vec![Link::default(); self.links() + BLOCK - 1],
             initial_output: None,
         }
     }
@@ -117,11 +134,7 @@ impl Space {
 impl ModuleSpace {
     #[inline(always)]
     fn random_link(&self, size: usize, rng: &mut Rng) -> Link {
-        Link {
-            next: rng.below(size) as u16,
-            output: rng.pick(&self.outputs),
-            control: rng.pick(&self.controls),
-            ..Link::default()
-        }
+        let mut lot = rng.lot();
+        Link::new(lot.pick(&self.outputs), lot.below(size) as u16, lot.pick(&self.controls))
     }
 }

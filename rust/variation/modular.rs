@@ -1,12 +1,14 @@
 //! The six operators of Chellapilla and Czarnecki (1999).
 
+use fearless_simd::Simd;
 use serde::Deserialize;
 
+use super::agenda::{Kind, work_through};
 use super::edit::Edit;
-use super::{Space, Variation};
+use super::{Child, Space, Variation};
 use crate::error::{Result, ensure};
-use crate::machine::Machine;
-use crate::random::{Distinct, MAX_DISTINCT, Poisson, Rng};
+use crate::processor::at_its_best;
+use crate::random::{Draw, MAX_DISTINCT, Rng, Weighted, distinct};
 
 pub const MAX_MEAN_OPERATORS: f64 = 100.0;
 
@@ -19,12 +21,6 @@ enum Operator {
     NewOutputs,
     NewControls,
 }
-
-/// A flat machine has no controls to change, so it draws from all but the last.
-const OPERATORS: [Operator; 6] = {
-    use Operator::*;
-    [AddStates, DeleteStates, NewStart, NewLinks, NewOutputs, NewControls]
-};
 
 #[derive(Deserialize)]
 pub struct Settings {
@@ -39,93 +35,115 @@ pub struct Settings {
     pub max_new_controls: usize,
 }
 
+/// The paper draws a Poisson number of operators, and applies some of them only by chance. The
+/// number that it does apply is then Poisson too, so only those are drawn here.
 pub struct Modular {
-    operators: Poisson,
-    /// By operator: the chance that it is applied once drawn.
-    chances: [f64; 6],
-    /// By operator: the most states or links that it changes.
-    most: [usize; 6],
+    applied: Weighted,
+    /// Every operator with every count of states or links that it may change, and their chances.
+    operations: Vec<(Operator, usize)>,
+    chances: Weighted,
+}
+
+struct Offspring<'a> {
+    edit: Edit<'a>,
+    rng: Rng,
+    /// The operations still to come, and the one that is next.
+    left: i32,
+    operation: usize,
 }
 
 impl Modular {
-    pub fn new(settings: Settings) -> Result<Self> {
-        let chances =
-            [settings.add_chance, settings.delete_chance, settings.start_chance, 1.0, 1.0, 1.0];
-        let most = [
-            settings.max_added,
-            settings.max_deleted,
-            1,
-            settings.max_new_links,
-            settings.max_new_outputs,
-            settings.max_new_controls,
+    pub fn new(settings: Settings, space: &Space) -> Result<Self> {
+        let operators = [
+            (Operator::AddStates, settings.add_chance, settings.max_added),
+            (Operator::DeleteStates, settings.delete_chance, settings.max_deleted),
+            (Operator::NewStart, settings.start_chance, 1),
+            (Operator::NewLinks, 1.0, settings.max_new_links),
+            (Operator::NewOutputs, 1.0, settings.max_new_outputs),
+            (Operator::NewControls, 1.0, settings.max_new_controls),
         ];
         ensure!(
             (0.0..=MAX_MEAN_OPERATORS).contains(&settings.mean_operators),
             "the mean number of operators is 0 to {MAX_MEAN_OPERATORS}"
         );
-        ensure!(
-            most.iter().all(|count| (1..=MAX_DISTINCT).contains(count)),
-            "an operator changes 1 to {MAX_DISTINCT} states or links"
-        );
-        Ok(Modular { operators: Poisson::new(settings.mean_operators), chances, most })
+        // A flat machine has no controls to change.
+        let operators = &operators[..if space.modules.len() > 1 { 6 } else { 5 }];
+        let (mut operations, mut chances, mut sum) = (Vec::new(), Vec::new(), 0.0);
+        for &(operator, chance, most) in operators {
+            ensure!((0.0..=1.0).contains(&chance), "a chance is 0 to 1");
+            ensure!(
+                (1..=MAX_DISTINCT).contains(&most),
+                "an operator changes 1 to {MAX_DISTINCT} states or links"
+            );
+            sum += chance;
+            if chance > 0.0 {
+                operations.extend((1..=most).map(|count| (operator, count)));
+                chances.resize(operations.len(), chance / most as f64);
+            }
+        }
+        let applied = Weighted::poisson(settings.mean_operators * sum / operators.len() as f64);
+        Ok(Modular { applied, operations, chances: Weighted::new(&chances) })
     }
 
-    #[inline]
-    fn apply(&self, operator: Operator, min_states: usize, edit: &mut Edit) {
-        let applies = edit.rng.chance(self.chances[operator as usize]);
-        let count = edit.rng.between(1, self.most[operator as usize]);
-        if !applies {
-            return;
-        }
+    #[inline(always)]
+    fn plan(&self, offspring: &mut Offspring) -> Kind {
+        offspring.left -= 1;
+        offspring.operation = self.chances.draw(offspring.rng.lot());
+        Kind::when(offspring.left >= 0, offspring.operation)
+    }
+
+    #[inline(always)]
+    fn apply(
+        &self,
+        simd: impl Simd,
+        Offspring { edit, rng, operation, .. }: &mut Offspring,
+        min_states: usize,
+    ) {
+        let (operator, count) = self.operations[*operation];
         let (size, inputs) = (edit.size(), edit.inputs);
         match operator {
             Operator::AddStates => {
                 for _ in 0..count.min(edit.max_size() - size) {
-                    edit.add_state();
+                    edit.add_state(rng);
                 }
             }
             Operator::DeleteStates => {
                 for _ in 0..count.min(size - min_states) {
-                    let state = edit.rng.below(edit.size());
-                    edit.delete_state(state);
+                    edit.delete_state(simd, rng.below(edit.size()), rng);
                 }
             }
             Operator::NewStart => {
-                let state = edit.rng.below(size);
-                edit.set_start(state);
-                edit.change_initial_output();
+                edit.set_start(rng.below(size));
+                edit.change_initial_output(rng);
             }
-            Operator::NewLinks => {
-                let mut states = Distinct::new(size, count);
-                while let Some(state) = states.draw(edit.rng) {
-                    let input = edit.rng.below(inputs);
-                    edit.change_next(state * inputs + input);
-                }
-            }
+            Operator::NewLinks => distinct(size, count, rng, |state, lot| {
+                edit.change_next(state * inputs + lot.below(inputs), lot);
+            }),
             Operator::NewOutputs => {
-                let mut links = Distinct::new(size * inputs, count);
-                while let Some(link) = links.draw(edit.rng) {
-                    edit.change_output(link);
-                }
+                distinct(size * inputs, count, rng, |link, lot| edit.change_output(link, lot));
             }
             Operator::NewControls => {
-                let mut links = Distinct::new(size * inputs, count);
-                while let Some(link) = links.draw(edit.rng) {
-                    edit.change_control(link);
-                }
+                distinct(size * inputs, count, rng, |link, lot| edit.change_control(link, lot));
             }
         }
     }
 }
 
 impl Variation for Modular {
-    fn vary(&self, space: &Space, machine: &mut Machine, _temperature: f64, rng: &mut Rng) -> bool {
-        let modules = space.modules.len();
-        let operators = &OPERATORS[..if modules > 1 { 6 } else { 5 }];
-        let mut edit = Edit::new(space, machine, rng.below(modules), rng);
-        for _ in 0..self.operators.draw(edit.rng) {
-            self.apply(edit.rng.pick(operators), space.min_states, &mut edit);
-        }
-        edit.matters
+    fn vary(&self, space: &Space, children: Vec<Child>) -> Vec<bool> {
+        let brood = children.into_iter().map(|Child { machine, mut rng, .. }| {
+            let mut lot = rng.lot();
+            let edit = Edit::new(space, machine, lot.below(space.modules.len()));
+            Offspring { edit, rng, left: self.applied.draw(lot) as i32, operation: 0 }
+        });
+        let mut brood: Vec<_> = brood.collect();
+        at_its_best!(simd => work_through(
+            &mut brood,
+            #[inline(always)]
+            |offspring| self.plan(offspring),
+            #[inline(always)]
+            |offspring| self.apply(simd, offspring, space.min_states),
+        ));
+        brood.iter().map(|offspring| offspring.edit.matters).collect()
     }
 }

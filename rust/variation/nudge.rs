@@ -6,7 +6,7 @@ use super::Space;
 use super::edit::Edit;
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
-use crate::random::Rng;
+use crate::random::{Draw, Rng};
 use crate::search::Member;
 use crate::search::climb::{ANOTHER_CHANGE, Attempt, Terrain};
 
@@ -36,6 +36,8 @@ impl Machines {
             "a climber's machines are of one size"
         );
         ensure!(hints.len() == space.inputs, "each input needs its hint, or none");
+        let known = |hint| space.modules[0].outputs.contains(hint);
+        ensure!(hints.iter().flatten().all(known), "a hint must be one of the outputs");
         Ok(Machines { space, hints, marks_use })
     }
 
@@ -48,13 +50,12 @@ impl Machines {
     /// Returns how many links are used.
     fn redraw_unused(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) -> usize {
         let mut used = 0;
-        for row in machine.links.chunks_exact_mut(self.space.inputs) {
+        for row in machine.links_of_mut(0).chunks_exact_mut(self.space.inputs) {
             for (input, link) in row.iter_mut().enumerate() {
-                used += usize::from(link.used);
-                if !link.used {
-                    link.next = rng.below(self.space.min_states) as u16;
-                    let drawn = rng.pick(&self.space.modules[0].outputs);
-                    link.output = self.hint(input, attempt).unwrap_or(drawn);
+                used += usize::from(link.used());
+                if !link.used() {
+                    let drawn = self.space.modules[0].random_link(self.space.min_states, rng);
+                    *link = drawn.with_output(self.hint(input, attempt).unwrap_or(drawn.output()));
                 }
             }
         }
@@ -79,34 +80,30 @@ impl Terrain for Machines {
             machine.mark_reachable();
         }
         let used = self.redraw_unused(machine, attempt, rng);
-        let mut edit = Edit::new(&self.space, machine, 0, rng);
+        let mut edit = Edit::new(&self.space, machine, 0);
         let links = edit.links().len();
         loop {
             // The start is as likely to change as any one used link, and so is an initial output.
-            match edit
-                .rng
-                .below(used + 1 + usize::from(self.space.initial_output))
-                .checked_sub(used)
-            {
-                Some(0) => edit.change_start(),
-                Some(_) => edit.change_initial_output(),
+            match rng.below(used + 1 + usize::from(self.space.initial_output)).checked_sub(used) {
+                Some(0) => edit.change_start(rng),
+                Some(_) => edit.change_initial_output(rng),
                 None => {
-                    let mut link = edit.rng.below(links);
-                    while !edit.links()[link].used {
-                        link = edit.rng.below(links);
+                    let mut link = rng.below(links);
+                    while !edit.links()[link].used() {
+                        link = rng.below(links);
                     }
                     let hinted = self.hint(link % edit.inputs, attempt).is_some();
                     let (next, output) =
-                        edit.rng.pick(&[(true, false), (true, false), (false, true), (true, true)]);
+                        rng.pick(&[(true, false), (true, false), (false, true), (true, true)]);
                     if next || hinted {
-                        edit.change_next(link);
+                        edit.change_next(link, rng);
                     }
                     if output && !hinted {
-                        edit.change_output(link);
+                        edit.change_output(link, rng);
                     }
                 }
             }
-            if !edit.rng.chance(ANOTHER_CHANGE) {
+            if !rng.chance(ANOTHER_CHANGE) {
                 return edit.matters;
             }
         }

@@ -9,7 +9,7 @@ from reference.randomness import WORD, stream
 
 
 def tournament(scores, draws, coin_ties):
-    """The surviving slots. `draws` has a row of 32-bit numbers for each contest, and a last one."""
+    """The surviving slots. `draws` has a row of 32-bit numbers a contest, and one to order ties."""
     ranked = sorted(scores)
 
     def wins(slot, draw):
@@ -33,9 +33,14 @@ def _evolve(make, vary, fitness, seed, parents, opponents, starts_full, coin_tie
     for generation in itertools.count(1):
         survivors = list(range(parents))
         if len(pool) > parents:
-            rng = stream(seed, generation, WORD - 1)
-            halves = (half for bits in iter(rng.bits, None) for half in (bits % 2**32, bits >> 32))
-            draws = [list(itertools.islice(halves, 2 * parents)) for _ in range(opponents + 1)]
+            order, *rounds = (stream(seed, generation, WORD - 1, n) for n in range(1 + opponents))
+            draws = [
+                [half for _ in range(parents) for half in divmod(rng.bits(), 2**32)[::-1]]
+                for rng in rounds
+            ]
+            draws.append(
+                [order.bits() >> 16 + (2 * parents - 1).bit_length() for _ in range(2 * parents)]
+            )
             survivors = tournament([scores[slot] for slot in sorted(pool)], draws, coin_ties)
         vacant = [slot for slot in range(2 * parents) if slot not in survivors]
         before = list(scores.values())

@@ -32,11 +32,10 @@ def rooms(inputs, outputs, sizes, min_states, hierarchical=False, module_outputs
 
 
 def random_state(room, size, rng):
-    links = []
-    for _ in range(room.inputs):
-        to = rng.below(size)
-        links.append(Link(rng.pick(room.outputs), to, rng.pick(room.controls)))
-    return State(links)
+    lots = [rng.lot() for _ in range(room.inputs)]
+    return State(
+        [Link(lot.pick(room.outputs), lot.below(size), lot.pick(room.controls)) for lot in lots]
+    )
 
 
 def random_machine(inputs, outputs, all_rooms, initial_output, rng):
@@ -69,17 +68,22 @@ def delete_state(module, gone, rng):
 
 def vary_modular(machine, all_rooms, settings, rng):
     """Returns the names of the operators that were applied."""
-    number = rng.below(len(all_rooms))
+    number = (lot := rng.lot()).below(len(all_rooms))
     module, room, applied = machine.modules[number], all_rooms[number], []
     chances = [settings.add_chance, settings.delete_chance, settings.start_chance, 1, 1, 1]
     most = [settings.max_added, settings.max_deleted, 1]
     most += [settings.max_new_links, settings.max_new_outputs, settings.max_new_controls]
-    for _ in range(rng.poisson(settings.mean_operators)):
-        drawn = rng.below(6 if len(all_rooms) > 1 else 5)
-        applies, count = rng.chance(chances[drawn]), rng.between(1, most[drawn])
-        if not applies:
-            continue
-        applied.append(operator := OPERATORS[drawn])
+    kinds = range(6 if len(all_rooms) > 1 else 5)
+    weights = {
+        (OPERATORS[kind], count): chances[kind] / most[kind]
+        for kind in kinds
+        for count in range(1, most[kind] + 1)
+        if chances[kind]
+    }
+    # Of a Poisson number of operators, those that chance lets through are a Poisson number too.
+    for _ in range(lot.poisson(settings.mean_operators * sum(weights.values()) / len(kinds))):
+        operator, count = list(weights)[rng.lot().weighted(weights.values())]
+        applied.append(operator)
         size = len(module.states)
         if operator == "add":
             for _ in range(min(count, room.max_states - size)):
@@ -92,22 +96,23 @@ def vary_modular(machine, all_rooms, settings, rng):
             if number == 0 and machine.initial_output is not None:
                 machine.initial_output = rng.another(room.outputs, machine.initial_output)
         elif operator == "links":
-            for state in rng.distinct(size, count):
-                link = rng.pick(module.states[state].links)
-                link.next = rng.another(range(size), link.next)
+            for state, lot in rng.distinct(size, count):
+                link = lot.pick(module.states[state].links)
+                link.next = lot.another(range(size), link.next)
         else:
-            for link in (module.links[at] for at in rng.distinct(len(module.links), count)):
+            for at, lot in rng.distinct(len(module.links), count):
+                link = module.links[at]
                 if operator == "outputs":
-                    link.output = rng.another(room.outputs, link.output)
+                    link.output = lot.another(room.outputs, link.output)
                 else:
-                    link.control = rng.another(room.controls, link.control)
+                    link.control = lot.another(room.controls, link.control)
     return applied
 
 
 def _draw(parts, frozen, rng):
-    while (part := rng.pick(parts)).frozen != frozen:
+    while (part := (lot := rng.lot()).pick(parts)).frozen != frozen:
         pass
-    return part
+    return part, lot
 
 
 def _frozen(parts):
@@ -122,7 +127,7 @@ def set_marks(module, settings, freeze, rng):
     ]:
         for _ in range(wanted):
             if _frozen(parts) + 1 <= cap * len(parts) if freeze else _frozen(parts) > 0:
-                _draw(parts, not freeze, rng).frozen = freeze
+                _draw(parts, not freeze, rng)[0].frozen = freeze
 
 
 def may_delete(module, number, settings):
@@ -146,19 +151,23 @@ def vary_freezing(machine, room, settings, temperature, rng, watch=lambda operat
             watch("marks")
     links, delete_chance = len(module.links), len(module.states) / room.max_states
     count = 1 + math.floor(abs(rng.normal()) * math.sqrt(temperature) * links + 0.5)
-    state_chance = settings.state_chance
+    state_chance, link_chance = settings.state_chance, 1 - settings.state_chance
+    # An initial output is as likely to change as one link is to be picked.
+    share = 1 if machine.initial_output is None else links / (links + 1)
     for _ in range(count):
-        if machine.initial_output is not None and rng.below(links + 1) == 0:
-            machine.initial_output = rng.another(room.outputs, machine.initial_output)
-        elif (lot := rng.unit()) >= state_chance:
-            link = _draw(module.links, False, rng)
-            if lot - state_chance < (1 - state_chance) * settings.output_chance:
-                link.output = rng.pick(room.outputs)
-            else:
-                link.next = rng.below(len(module.states))
-        elif lot < state_chance * delete_chance:
+        drawn = rng.unit() / share
+        if drawn < state_chance * delete_chance:
             if may_delete(module, gone := rng.below(len(module.states)), settings):
                 delete_state(module, gone, rng)
-        elif len(module.states) < room.max_states:
-            add_state(module, room, rng)
+        elif drawn < state_chance:
+            if len(module.states) < room.max_states:
+                add_state(module, room, rng)
+        elif drawn < 1:
+            link, lot = _draw(module.links, False, rng)
+            if drawn < state_chance + link_chance * settings.output_chance:
+                link.output = lot.pick(room.outputs)
+            else:
+                link.next = lot.below(len(module.states))
+        else:
+            machine.initial_output = rng.another(room.outputs, machine.initial_output)
         watch("mutation")

@@ -1,11 +1,42 @@
 import hashlib
+import itertools
 import math
 
 WORD = 2**64
 GAMMA = 0x9E3779B97F4A7C15
 
 
-class Rng:
+class Draw:
+    def between(self, low, high):
+        return low + self.below(high - low + 1)
+
+    def pick(self, choices):
+        return choices[self.below(len(choices))]
+
+    def another(self, choices, current):
+        drawn = choices[self.below(len(choices) - 1)]
+        return choices[-1] if drawn == current else drawn
+
+
+class Lot(Draw):
+    """One word, as a fraction. A choice takes the whole part of a product and leaves the rest."""
+
+    def __init__(self, word):
+        self.word = word
+
+    def below(self, n):
+        drawn, self.word = divmod(self.word * n, WORD)
+        return drawn
+
+    def weighted(self, weights):
+        sums = list(itertools.accumulate(weights))
+        return next(n for n, upto in enumerate(sums) if self.word <= upto / sums[-1] * WORD)
+
+    def poisson(self, mean):
+        return self.weighted([mean**count / math.factorial(count) for count in range(100)])
+
+
+class Rng(Draw):
     """SplitMix64."""
 
     def __init__(self, key):
@@ -17,11 +48,11 @@ class Rng:
         z = (z ^ z >> 27) * 0x94D049BB133111EB % WORD
         return z ^ z >> 31
 
-    def below(self, n):
-        return self.bits() * n // WORD
+    def lot(self):
+        return Lot(self.bits())
 
-    def between(self, low, high):
-        return low + self.below(high - low + 1)
+    def below(self, n):
+        return self.lot().below(n)
 
     def unit(self):
         return (self.bits() >> 11) / 2**53
@@ -29,28 +60,13 @@ class Rng:
     def chance(self, probability):
         return self.unit() < probability
 
-    def pick(self, choices):
-        return choices[self.below(len(choices))]
-
-    def another(self, choices, current):
-        drawn = choices[self.below(len(choices) - 1)]
-        return choices[-1] if drawn == current else drawn
-
     def distinct(self, n, count):
+        """Yields each member with the rest of its lot."""
         chosen = []
         for top in range(max(n - count, 0), n):
-            drawn = self.below(top + 1)
+            drawn = (lot := self.lot()).below(top + 1)
             chosen.append(top if drawn in chosen else drawn)
-            yield chosen[-1]
-
-    def poisson(self, mean):
-        drawn, count, mass = self.unit(), 0, math.exp(-mean)
-        total = mass
-        while total <= drawn:
-            count += 1
-            mass *= mean / count
-            total += mass
-        return count
+            yield chosen[-1], lot
 
     def normal(self):
         while True:
@@ -66,8 +82,8 @@ class Rng:
         return int(math.log(drawn) * (1 / math.log1p(-chance)))
 
 
-def stream(seed, generation, slot, arm="", trial=0):
+def stream(seed, *path, arm="", trial=0):
     key = int.from_bytes(hashlib.sha256(f"{seed}/{trial}/{arm}".encode()).digest()[:8])
-    for index in generation, slot:
+    for index in path:
         key = Rng((key + index * GAMMA) % WORD).bits()
     return Rng(key)

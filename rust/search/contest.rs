@@ -1,0 +1,85 @@
+//! What a tournament needs from a pool: how its scores rank, and random numbers.
+
+use crate::random::Key;
+
+/// The leading bits of a lot that are left 0, to take a count of wins.
+pub const WINS_BITS: u32 = 16;
+
+/// For each score, the highest 32-bit number that stands for an opponent whom it beats.
+///
+/// The numbers are spread evenly over the pool, from its lowest score to its highest. With
+/// `coin_ties` a score beats half of its equals, and otherwise all of them, itself included.
+pub fn reaches(scores: impl ExactSizeIterator<Item = f64>, coin_ties: bool) -> Vec<u32> {
+    let pool = scores.len() as u64;
+    let mut tally = Tally::new(scores.len());
+    let mut reaches: Vec<u32> = scores.map(|score| tally.count(score)).collect();
+    let mut ascending: Vec<_> = tally.levels.iter_mut().collect();
+    ascending.sort_unstable_by(|a, b| a.score.total_cmp(&b.score));
+    let mut lower = 0;
+    for level in ascending {
+        let halves = 2 * lower + u64::from(level.count) * if coin_ties { 1 } else { 2 };
+        level.reach = (((halves << 31) - 1) / pool) as u32;
+        lower += u64::from(level.count);
+    }
+    reaches.iter_mut().for_each(|level| *level = tally.levels[*level as usize].reach);
+    reaches
+}
+
+/// A number for each slot's opponent in one round. A word holds two, the first in its lower half.
+#[inline(always)]
+pub fn draw_opponents(key: Key, round: usize, slots: usize, words: &mut Vec<u64>) {
+    let stream = key.child(1 + round as u64);
+    words.extend((0..slots as u64 / 2).map(|pair| stream.child(pair).0.to_le()));
+}
+
+/// Numbers that order the slots at random. Each ends in its slot, so that no two are equal.
+#[inline(always)]
+pub fn draw_lots(key: Key, slots: usize, lots: &mut Vec<u64>) {
+    let (stream, kept) = (key.child(0), !(slots.next_power_of_two() as u64 - 1));
+    lots.extend((0..slots as u64).map(|slot| stream.child(slot).0 >> WINS_BITS & kept | slot));
+}
+
+struct Level {
+    score: f64,
+    count: u32,
+    reach: u32,
+}
+
+/// A pool has few distinct scores, so counting them leaves little to sort.
+struct Tally {
+    levels: Vec<Level>,
+    /// By hash, with open addressing: a position in `levels`.
+    table: Vec<u32>,
+}
+
+impl Tally {
+    const FREE: u32 = u32::MAX;
+
+    fn new(scores: usize) -> Self {
+        Tally { levels: Vec::new(), table: vec![Self::FREE; (2 * scores).next_power_of_two()] }
+    }
+
+    /// Returns the position of the score's level.
+    #[inline(always)]
+    fn count(&mut self, score: f64) -> u32 {
+        // Adding zero turns a negative zero into the positive one.
+        let bits = (score + 0.0).to_bits();
+        let mut hash = ((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
+        loop {
+            hash &= self.table.len() - 1;
+            let position = self.table[hash];
+            match self.levels.get_mut(position as usize) {
+                Some(level) if level.score.to_bits() == bits => {
+                    level.count += 1;
+                    return position;
+                }
+                Some(_) => hash += 1,
+                None => {
+                    self.table[hash] = self.levels.len() as u32;
+                    self.levels.push(Level { score: score + 0.0, count: 1, reach: 0 });
+                    return self.table[hash];
+                }
+            }
+        }
+    }
+}

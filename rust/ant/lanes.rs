@@ -221,7 +221,7 @@ impl<'a> Field<'a> {
             let mut done = 0;
             if looped || self.clock == deadline {
                 for lane in 0..LANES {
-                    let looped = self.situations[lane] == self.landmarks[lane];
+                    let looped = computed_here(self.situations[lane]) == self.landmarks[lane];
                     done |= u32::from(looped | (self.deadlines[lane] == self.clock)) << lane;
                 }
             }
@@ -242,16 +242,13 @@ impl<'a> Field<'a> {
             fed.for_each(|lane| log.keep_recent(lane));
         }
         for lane in 0..LANES {
-            let meals = meals(self.situations[lane]);
-            self.situations[lane] &= !MEALS;
-            self.food[lane] += meals;
-            self.hungry[lane] =
-                select_unpredictable(meals > 0, 0, self.hungry[lane].wrapping_add(1));
-            self.landmarks[lane] = select_unpredictable(
-                renews_landmark(self.hungry[lane]),
-                self.situations[lane],
-                self.landmarks[lane],
-            );
+            let (situation, meals) = (self.situations[lane], meals(self.situations[lane]));
+            let situation = computed_here(situation & !MEALS);
+            let hungry = select_unpredictable(meals > 0, 0, self.hungry[lane].wrapping_add(1));
+            let landmark =
+                select_unpredictable(renews_landmark(hungry), situation, self.landmarks[lane]);
+            (self.situations[lane], self.landmarks[lane]) = (situation, computed_here(landmark));
+            (self.food[lane], self.hungry[lane]) = (self.food[lane] + meals, hungry);
         }
     }
 

@@ -57,8 +57,15 @@ mod _core {
     #[pymodule_export]
     const MAX_MEAN_OPERATORS: f64 = crate::variation::modular::MAX_MEAN_OPERATORS;
 
-    /// Python checks settings against the same limits, to name the setting in its message.
     #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        // glibc keeps twice as much free memory as the largest block that it has seen freed. With
+        // less, each generation may give its buffers back to the system and fault them in again.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+        add_limits(module)
+    }
+
+    /// Python checks settings against the same limits, to name the setting in its message.
     fn add_limits(module: &Bound<PyModule>) -> PyResult<()> {
         use crate::{ant, exact, examples, machine, network, random, search, variation};
         let limits = [

@@ -113,9 +113,11 @@ impl Clone for Machine {
     }
 
     /// Unlike the derived one, this reuses the allocations.
+    #[inline]
     fn clone_from(&mut self, source: &Self) {
         self.inputs = source.inputs;
-        self.modules.clone_from(&source.modules);
+        self.modules.clear();
+        source.modules.iter().for_each(|&module| self.modules.push(module));
         self.links.clone_from(&source.links);
         self.initial_output = source.initial_output;
     }

@@ -3,6 +3,8 @@
 //! Machines never move. After selection the first survivor's offspring takes the first vacated
 //! slot, and so on.
 
+use std::hint::select_unpredictable;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, Generation, Member};
@@ -37,6 +39,24 @@ pub struct Pool {
     slots: Vec<Member<Machine>>,
     survives: Vec<bool>,
     awaits_selection: bool,
+}
+
+impl Pool {
+    /// The survivors and the rest. Cursors, unlike `partition`, have no branch to mispredict.
+    fn divide(&mut self) -> (Vec<&Member<Machine>>, Vec<&mut Member<Machine>>) {
+        let half = self.slots.len() / 2;
+        let mut sorted: Vec<_> = std::iter::repeat_with(|| None).take(2 * half).collect();
+        let mut survivors = 0;
+        for (slot, (member, &survives)) in self.slots.iter_mut().zip(&self.survives).enumerate() {
+            sorted[select_unpredictable(survives, half + survivors, slot - survivors)] =
+                Some(member);
+            survivors += usize::from(survives);
+        }
+        let mut members =
+            sorted.into_iter().map(|member| member.expect("half of the pool survives"));
+        let rest = members.by_ref().take(half).collect();
+        (members.map(|member| &*member).collect(), rest)
+    }
 }
 
 impl Population {
@@ -88,14 +108,12 @@ impl Population {
     }
 
     /// The scores at which the temperature is 1 and 0. They are 0 and the best possible score
-    /// where that makes sense, and otherwise come from the pool.
+    /// where that makes sense, and otherwise come from the pool, which must be full.
     fn score_range(&self) -> (f64, f64) {
         let (mut lowest, mut highest) = (f64::MAX, f64::MIN);
-        // Branches, as a new extreme is rare.
         for score in self.scores() {
-            if !(lowest..=highest).contains(&score) && score.is_finite() {
-                (lowest, highest) = (lowest.min(score), highest.max(score));
-            }
+            lowest = if score < lowest { score } else { lowest };
+            highest = if score > highest { score } else { highest };
         }
         match self.best_possible {
             Some(best) if best > 0.0 => (lowest.min(0.0), highest.max(best)),
@@ -116,13 +134,7 @@ impl Population {
 
     fn breed(&mut self, generation: &Generation<Machine>) {
         let (worst, best) = self.score_range();
-        let half = generation.brood as usize;
-        // Indexing by the flag, unlike `partition`, has no branch to mispredict.
-        let mut sides = [Vec::with_capacity(half), Vec::with_capacity(half)];
-        for (member, &survives) in self.pool.slots.iter_mut().zip(&self.pool.survives) {
-            sides[usize::from(survives)].push(member);
-        }
-        let [mut children, parents] = sides;
+        let (parents, mut children) = self.pool.divide();
         generation.workers.share(&mut children, BATCH_SIZES, |first, children| {
             let copies = (first..).zip(&mut *children).map(|(slot, child)| {
                 if let Some(later) = parents.get(slot + LOOK_AHEAD) {

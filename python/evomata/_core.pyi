@@ -196,6 +196,8 @@ class Examples(MachineJudge):
         labels: NDArray[np.uint16],
         classes: bool,
     ) -> Self: ...
+    def merge_states(self, max_states: int) -> tuple[list[int], bool] | None:
+        """The next states of an exact fit, and whether it may owe a state to a wrong label."""
     @property
     def nodes(self) -> int: ...
 

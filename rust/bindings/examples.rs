@@ -34,6 +34,10 @@ impl PyExamples {
             .add_subclass(PyExamples(examples)))
     }
 
+    fn merge_states(&self, py: Python, max_states: usize) -> Option<(Vec<u16>, bool)> {
+        py.detach(|| self.0.merge_states(max_states)).map(|merged| (merged.next, merged.doubtful))
+    }
+
     #[getter]
     fn nodes(&self) -> usize {
         self.0.nodes()

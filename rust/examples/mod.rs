@@ -4,9 +4,11 @@ pub mod guess;
 mod guide;
 pub mod learner;
 mod likelihood;
+pub mod merging;
 mod tree;
 
 use self::guide::Guide;
+use self::merging::Merged;
 use self::tree::Tree;
 pub use self::tree::{MAX_LENGTH, Sequences};
 use crate::error::{Result, ensure};
@@ -30,6 +32,10 @@ impl Examples {
             tree: Tree::new(data, usize::MAX),
             guide: Guide::new(Tree::new(data, GUIDE_NODES)),
         })
+    }
+
+    pub fn merge_states(&self, max_states: usize) -> Option<Merged> {
+        merging::merge(&self.tree, max_states.min(learner::MAX_STATES))
     }
 
     /// Of the prefix tree.

@@ -35,6 +35,11 @@ enum Mutation {
     ChangeInitialOutput,
 }
 
+static MUTATIONS: [Mutation; 5] = {
+    use Mutation::*;
+    [DeleteState, AddState, RedrawOutput, RedrawNext, ChangeInitialOutput]
+};
+
 /// An offspring in the making, and how much of it is frozen.
 struct Offspring<'a> {
     settings: &'a Freezing,
@@ -42,7 +47,7 @@ struct Offspring<'a> {
     rng: Rng,
     frozen_states: usize,
     frozen_links: usize,
-    /// The running sums of the chances of all but the last [`Mutation`].
+    /// The running sums of the chances of all but the last of the [`MUTATIONS`].
     bounds: [f64; 4],
     /// The mutations still to come, and the one that is next.
     left: i32,
@@ -164,11 +169,9 @@ impl<'a> Offspring<'a> {
 
     #[inline(always)]
     fn plan(&mut self) -> Kind {
-        use Mutation::*;
         let drawn = self.rng.unit();
         let number = self.bounds.iter().filter(|&&bound| bound <= drawn).count();
-        self.mutation =
-            [DeleteState, AddState, RedrawOutput, RedrawNext, ChangeInitialOutput][number];
+        self.mutation = MUTATIONS[number];
         self.left -= 1;
         Kind::when(self.left >= 0, number)
     }

@@ -1,7 +1,7 @@
 """The search for the machine that compresses the labels most, its own size included.
 
-Short climbs look for it, at a ladder of sizes and for ever longer, until what the best machine
-gets wrong looks like noise.
+State merging comes first, and ends the search if it leaves no doubt. Otherwise short climbs look,
+at a ladder of sizes and for ever longer, until what the best machine gets wrong looks like noise.
 """
 
 import itertools
@@ -14,6 +14,7 @@ from typing import Any, Literal
 import numpy as np
 
 from evomata import _core
+from evomata.learning.holdout import split
 from evomata.loop import Budget, Run, advance
 from evomata.machine import Machine
 from evomata.methods.climb import Climb
@@ -33,6 +34,9 @@ WORK_FOR_NOTHING = 0.05
 CHAINS = 2
 #: Nats by which a larger machine must beat the best to replace it.
 MARGIN = 3.0
+#: A merged machine is taken at once if it makes the labels' code so many times shorter, or if
+#: merging makes so many times fewer mistakes than one state on labels that it has not seen.
+CONVINCING, FORESIGHT = 10, 50
 #: Of a time budget, what is kept for shrinking the last find.
 SHRINKING_SECONDS = 0.5
 
@@ -43,6 +47,10 @@ class _Climb(Climb):
 
     aim: Literal["likelihood", "compression"]
     begin_with: Any = field(default_factory=list)
+
+
+def _beats(found: Result[Machine], best: Result[Machine]) -> bool:
+    return found.score > best.score + (MARGIN if found.best.size > best.best.size else 1e-3)
 
 
 class Ladder:
@@ -59,24 +67,34 @@ class Ladder:
         cells = outputs * (1 if training.has_initial_output else self._inputs)
         room = min(_core.MAX_CELLS // cells, math.isqrt(_core.MAX_CELLS // self._inputs))
         self._max_states = max(1, min(max_states, room))
-        self._best = self._run(_Climb(aim="compression", states=1, chains=1), 1, math.inf)
+        self._climbed = self._run(
+            training, _Climb(aim="compression", states=1, chains=1), 1, math.inf
+        )
+        #: Kept apart, as it may fit noise, and would then lead the climbs astray.
+        self._merged, self._merged_is_doubtful = self._climbed, False
 
     @property
     def best(self) -> Machine:
-        return self._best.best
+        if not _beats(self._merged, self._climbed) or (
+            self._merged_is_doubtful and self._looks_explained()
+        ):
+            return self._climbed.best
+        return self._merged.best
 
     def schedule(self) -> Iterator[tuple[int, int]]:
         """Sizes and evaluations for the climbs, until the search has settled."""
+        if self._merge():
+            return
         for level in itertools.count():
             states = 0
             for states in self._sizes(level):
                 yield states, 30 * states * min(2**level, 2 * states)
                 if (level or states >= 14) and self._looks_explained():
-                    before = self.best
+                    before = self._climbed.best
                     yield from self._confirm()
-                    if self.best is before:
+                    if self._climbed.best is before:
                         return
-            nothing = self.best.n_states == 1 and self._work > WORK_FOR_NOTHING * WORK
+            nothing = self._climbed.best.n_states == 1 and self._work > WORK_FOR_NOTHING * WORK
             if level >= (3 if nothing else 6 + states // 10):
                 return
 
@@ -88,32 +106,65 @@ class Ladder:
             allowed = (WORK - self._work) / self._cost(states)
         if allowed < CHAINS or time.monotonic() >= self._last_start:
             return False
-        exploring = self._from(self.best, "likelihood", states)
-        found = self._run(exploring, int(min(evaluations, allowed)), self._last_start)
-        found = self._run(self._from(found.best, "compression", states), shrinking, self._end)
-        if found.score > self._best.score + (MARGIN if found.best.size > self.best.size else 1e-3):
-            self._best = found
+        exploring = self._from(self._climbed.best, "likelihood", states)
+        found = self._run(
+            self._training, exploring, int(min(evaluations, allowed)), self._last_start
+        )
+        found = self._run(
+            self._training, self._from(found.best, "compression", states), shrinking, self._end
+        )
+        if _beats(found, self._climbed):
+            self._climbed = found
         return evaluations <= allowed and time.monotonic() < self._last_start
+
+    def _merge(self) -> bool:
+        """Try state merging, and say whether its machine is beyond doubt."""
+        if not (found := self._merged_from(self._training)):
+            return False
+        self._merged, self._merged_is_doubtful = found
+        if self._merged_is_doubtful or self._training.accuracy(self.best) < 1:
+            return False
+        return CONVINCING * self._merged.score > self._climbed.score or self._merging_foresees()
+
+    def _merging_foresees(self) -> bool:
+        """Whether merging on most labels gets the rest right, where guessing would not."""
+        used, rest = split(self._training, 0.1, self._seed)
+        if not (found := self._merged_from(self._training._keeping(used))):
+            return False
+        merged, guessed = (
+            (~self._training._check(result.best)[0][rest]).sum()
+            for result in (found[0], self._climbed)
+        )
+        return bool(FORESIGHT * (merged + 0.5) < guessed)
+
+    def _merged_from(self, examples: Examples) -> tuple[Result[Machine], bool] | None:
+        merged = examples.judge.merge_states(self._max_states)
+        if not merged or self.evaluations == self._budget.max_evaluations:
+            return None
+        links, doubtful = merged
+        states = len(links) // self._inputs
+        scoring = _Climb(aim="compression", states=states, begin_with=links, chains=1)
+        return self._run(examples, scoring, 1, math.inf), doubtful
 
     def _sizes(self, level: int) -> Iterator[int]:
         for smaller, states in itertools.pairwise((1, *SIZES)):
-            reach = max(min(14 * 1.7**level, LARGEST_UNPROMPTED), 1.7 * self.best.n_states)
+            reach = max(min(14 * 1.7**level, LARGEST_UNPROMPTED), 1.7 * self._climbed.best.n_states)
             # No code gives the links of a larger machine for less than this.
             least_cost = (smaller + 1) * (1 + (self._inputs - 1) * math.log(smaller + 1) / 2)
-            if states > reach or least_cost > -self._best.score or smaller >= self._max_states:
+            if states > reach or least_cost > -self._climbed.score or smaller >= self._max_states:
                 return
             yield min(states, self._max_states)
 
     def _confirm(self) -> Iterator[tuple[int, int]]:
-        size = self.best.n_states
+        size = self._climbed.best.n_states
         for states in size + 1, size + 2 + size // 3, max(size - 1, 1):
             yield min(states, self._max_states), 100 * (size + 4)
 
     def _looks_explained(self) -> bool:
         """Whether the mistakes are few, and fall on all links alike, by a chi-squared test."""
-        right, links = self._training._check(self.best)
+        right, links = self._training._check(self._climbed.best)
         rate = 1 - right.mean()
-        if rate == 0 or self.best.n_states == 1:
+        if rate == 0 or self._climbed.best.n_states == 1:
             return bool(rate == 0)
         totals, wrong = np.bincount(links), np.bincount(links, ~right)
         expected, wrong = rate * totals[totals > 0], wrong[totals > 0]
@@ -132,9 +183,11 @@ class Ladder:
         begin_with = machine._core.table()[:, :, NEXT].ravel().tolist() if fits else []
         return _Climb(aim=aim, states=states, begin_with=begin_with, chains=CHAINS)
 
-    def _run(self, method: _Climb, evaluations: int, deadline: float) -> Result[Machine]:
+    def _run(
+        self, examples: Examples, method: _Climb, evaluations: int, deadline: float
+    ) -> Result[Machine]:
         budget, number = Budget(max_evaluations=evaluations), next(self._climbs)
-        run = Run(self._training, method, budget, self._seed, trial=number, threads=self._threads)
+        run = Run(examples, method, budget, self._seed, trial=number, threads=self._threads)
         while not run.stopped and not (run.has_begun and time.monotonic() >= deadline):
             advance([run])
         result = run.result(finish=False)

@@ -5,6 +5,7 @@
 pub mod ant;
 #[cfg(feature = "python")]
 mod bindings;
+pub mod dot;
 pub mod error;
 pub mod exact;
 pub mod examples;

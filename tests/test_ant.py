@@ -59,7 +59,7 @@ def told_run(ant, method, seed):
 
 @given(
     ant_settings(most_trails=2, most_side=40, most_steps=2_000),
-    st.sampled_from([20, (5, 4, 4)]),
+    st.sampled_from([20, (5, 4, 4), (37, 3, 70), (3,) * 16]),
     seeds,
 )
 def test_the_tuned_simulator_agrees_with_the_plain_one(settings, sizes, seed):

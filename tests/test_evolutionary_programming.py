@@ -51,6 +51,15 @@ def test_every_modular_offspring_is_the_references(method, seed, initial):
     assert_same_offspring(em.Task(INPUTS, OUTPUTS, initial_output=initial), method, seed, expected)
 
 
+@pytest.mark.parametrize("sizes", [[150], [23, 3, 70], [4] * 16])
+def test_large_and_many_modules_vary_as_the_references(sizes):
+    method = em.ModularEP(
+        parents=20, generations=4, max_states=sizes, max_deleted=9, max_new_links=64
+    )
+    expected = evolution.modular_ep(INPUTS, OUTPUTS, arbitrary_scores(1), method, 1)
+    assert_same_offspring(em.Task(INPUTS, OUTPUTS), method, 1, expected)
+
+
 def test_each_operator_alone_is_the_references():
     method, applied = em.ModularEP(parents=300, generations=1, mean_operators=1), []
     expected = evolution.modular_ep(

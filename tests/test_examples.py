@@ -1,6 +1,7 @@
 import itertools
 import random
 import re
+from collections import defaultdict
 
 import pytest
 from aalpy.utils import load_automaton_from_file
@@ -125,6 +126,45 @@ def test_a_mealy_machine_with_ten_inputs_from_noisy_traces(seed):
         for t in traces
     ]
     assert em.learn(em.Examples.traces(noisy), seed=seed).best.distinguish(target) is None
+
+
+@given(st.data(), st.sampled_from([em.Examples, em.Examples.traces]))
+def test_state_merging_fits_whatever_is_consistent(data, kind):
+    machine = build(data.draw(machines("ab", [0, 1, 2])))
+    sequences = ["ab", *data.draw(st.lists(words, max_size=40))]
+    if kind is em.Examples:
+        examples = kind((word, [0, *machine.run(word)][-1]) for word in sequences)
+    else:
+        examples = kind((word, machine.run(word)) for word in sequences)
+    links, _ = examples.judge.merge_states(512)
+    labels = defaultdict(set)
+    for word in sequences:
+        state = 0
+        for symbol, output in zip(word, machine.run(word), strict=True):
+            link = 2 * state + "ab".index(symbol)
+            state = links[link]
+            if kind is not em.Examples:
+                labels[link].add(output)
+        if kind is em.Examples:
+            labels[state].add([0, *machine.run(word)][-1])
+    assert {len(seen) for seen in labels.values()} == {1}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_machine_is_learned_at_once_from_clean_traces(seed):
+    rng = random.Random(seed)
+    target = random_mealy(rng, 150, list("abcd"), [0, 1, 2])
+    sequences = [rng.choices("abcd", k=20) for _ in range(8_000)]
+    learned = em.learn(em.Examples.traces((word, target.run(word)) for word in sequences), seed=1)
+    assert (learned.best.distinguish(target), learned.stopped) == (None, "settled")
+    assert learned.evaluations < 10
+
+
+@pytest.mark.parametrize("wrong", [[40], [40, 700], [9, 300, 2_000]])
+def test_merging_does_not_take_a_few_wrong_labels_for_states(wrong):
+    rows = [(word, TOMITA[4][0](word) != (n in wrong)) for n, word in enumerate(WORDS)]
+    learned = em.learn(em.Examples(rows), seed=1, holdout=0)
+    assert (learned.states, learned.mislabelled) == (4, wrong)
 
 
 def test_a_long_sequence_is_predicted_through_noise():
@@ -252,6 +292,14 @@ def test_the_other_kinds_of_file(write, name, text, expected):
 def test_a_fault_gives_the_line(write, name, text, message):
     with pytest.raises(em.InputError, match=message):
         em.Examples.load(write(name, text))
+
+
+@pytest.mark.parametrize("footer", ["Total,3", "Grand total:;3", "SUM,=SUM(B2:B4)"])
+def test_a_row_of_totals_is_not_taken_for_data(write, footer):
+    text = "sequence,label\nab,1\nba,1\naa,1\n".replace(",", ";" if ";" in footer else ",")
+    with pytest.raises(em.InputError, match=r"line 5: .* totals"):
+        em.Examples.load(write("a.csv", text + footer))
+    assert len(em.Examples.load(write("log.csv", "input,output\n" + "add,0\ntotal,1\n" * 9))) == 18
 
 
 def test_learn_and_predict_on_the_command_line(cli, write):

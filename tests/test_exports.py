@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evomata as em
-from evomata.formats import dot_syntax
+from evomata import _core
 from reference.machines import Link, Machine, Module, State
 from strategies import AWKWARD, alphabets, build, machines, words
 
@@ -208,13 +208,30 @@ def test_dot_is_parsed_as_graphviz_parses_it():
       subgraph one { node [shape=doublecircle]; d; "e f" [label=-1.5] } -> { a d }
       g [label="two\\\nlines"][shape=none]
     }"""
-    ours, theirs = dot_syntax.parse(text, 99), pygraphviz.AGraph(string=text)
-    assert {name: node["shape"] for name, node in ours.nodes.items()} == {
-        n: n.attr["shape"] for n in theirs
-    }
-    assert (ours.nodes["g"]["label"], ours.attributes) == (
-        theirs.get_node("g").attr["label"],
-        {"rankdir": "LR"},
+    (attributes, nodes, edges, values), theirs = (
+        _core.parse_dot(text),
+        pygraphviz.AGraph(string=text),
     )
-    edges = sorted((tail, head, edge["label"]) for tail, head, edge in ours.edges)
-    assert edges == sorted((*edge, edge.attr["label"]) for edge in theirs.edges())
+    assert attributes == {"rankdir": "LR"}
+    assert {name: (values[label], values[shape]) for name, (label, shape, _) in nodes} == {
+        node: (node.attr["label"].replace("\\N", ""), node.attr["shape"]) for node in theirs
+    }
+    ours = [(nodes[tail][0], nodes[head][0], values[label]) for tail, head, label in edges]
+    assert sorted(ours) == sorted((*edge, edge.attr["label"]) for edge in theirs.edges())
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ('a -> a [label="x/y]', "line 2: expected a name, found '\"'"),
+        ("a -> é -> €", "expected a name, found '€'"),
+        ("{" * 1_000, "less nesting"),
+        (" ".join(f"n{n}" for n in range(40_000)), "32769 nodes, the limit"),
+        ("{X} -> {X}".replace("X", " ".join(map(str, range(2_000)))), "edges, the limit"),
+        ("a -> " * 3 + 'a [label="' + "x/y\n" * 800_000 + '"]', "transitions, the limit"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_dot_that_is_broken_or_too_large_is_refused(body, message):
+    with pytest.raises(em.InputError, match=message):
+        em.Machine.from_text(f"digraph {{ __start0 -> a\n{body} }}")

@@ -111,7 +111,8 @@ examples = em.Examples((word, (int(word) % 7 + (len(word) > 11)) % 2) for word i
 for task in em.Ant(), examples, em.TruthTable.parity(9):
     result = em.evolve(task, seed=1, max_evaluations=3_000)
     print(result.best, result.history)
-print(em.evolve(em.Ant(time_bonus=0.1), em.ModularEP(), seed=1).history)
+for method in em.ModularEP(), em.FreezingEP(generations=50):
+    print(em.evolve(em.Ant(time_bonus=0.1), method, seed=1).history)
 """
     command = [sys.executable, "-c", code]
     plain = {"EVOMATA_PORTABLE": "1", "NPY_DISABLE_CPU_FEATURES": " ".join(NUMPY_EXTENSIONS)}

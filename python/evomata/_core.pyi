@@ -52,6 +52,7 @@ __all__ = [
     "gep",
     "keep",
     "modular_ep",
+    "parse_dot",
 ]
 
 VERSION: Final[str]
@@ -87,6 +88,13 @@ class InputError(ValueError): ...
 
 def cores() -> int: ...
 def check_size(modules: int, states: int, inputs: int) -> None: ...
+def parse_dot(
+    text: str,
+) -> tuple[dict[str, str], list[tuple[str, list[int]]], NDArray[np.uint32], list[str]]:
+    """The graph's attributes, the nodes, the edges, and the values that these refer to.
+
+    A node has its name, and its label, shape and peripheries; an edge its tail, head and label.
+    """
 
 @final
 class Machine:

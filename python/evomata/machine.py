@@ -39,10 +39,10 @@ class Machine:
     @classmethod
     def from_text(cls, text: str) -> Self:
         """Like `load`, from the file's text."""
-        from evomata.formats import dot
+        from evomata.formats import dot_reader
 
-        if dot.looks_like_dot(text):
-            return cls._from_table(dot.read(text))
+        if dot_reader.looks_like_dot(text):
+            return cls._from_table(dot_reader.read(text))
         if not text.lstrip().startswith(("{", "[")):
             raise InputError(f"this is neither a JSON machine file nor DOT: {brief(text[:40])}")
         return cls.from_dict(files.parse_json(text))
@@ -61,9 +61,10 @@ class Machine:
 
     def to_dot(self) -> str:
         """DOT that AALpy, LearnLib and `load` read. A modular machine is flattened first."""
-        from evomata.formats import dot
+        from evomata.formats import dot_writer
 
-        return dot.write((self if len(self.module_sizes) == 1 else self.flatten())._table())
+        flat = self if len(self.module_sizes) == 1 else self.flatten()
+        return dot_writer.write(flat._table())
 
     def to_svg(self) -> str:
         """A diagram with the modules and the frozen marks."""

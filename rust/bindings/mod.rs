@@ -4,6 +4,7 @@
 //! runs detached from the interpreter.
 
 mod ant;
+mod dot;
 mod examples;
 mod machine;
 mod methods;
@@ -43,6 +44,7 @@ mod _core {
     use super::{
         InputError,
         ant::PyAnt,
+        dot::parse_dot,
         examples::{PyExamples, climb_examples},
         machine::{MachineJudge, PyMachine},
         methods::{climb_machines, climb_networks, freezing_ep, gep, modular_ep},

@@ -21,6 +21,27 @@ pub struct Runner {
     cursor: Cursor,
 }
 
+impl Runner {
+    fn number_of(&self, symbol: &Bound<PyAny>) -> PyResult<usize> {
+        let inputs = self.inputs.bind(symbol.py());
+        let input = inputs.get_item(symbol).ok().flatten().and_then(|index| index.extract().ok());
+        let Some(input) = input.filter(|&input| input < self.machine.get().0.inputs()) else {
+            let known = inputs.keys();
+            let more = if known.len() > 20 { " and more" } else { "" };
+            let (symbol, known) = (symbol.repr()?, known.get_slice(0, 20));
+            let message =
+                format!("{symbol} is not an input of this machine, which reads {known}{more}");
+            return Err(InputError::new_err(message));
+        };
+        Ok(input)
+    }
+
+    #[inline]
+    fn answer<'py>(&mut self, py: Python<'py>, input: usize) -> PyResult<Bound<'py, PyAny>> {
+        self.outputs.bind(py).get_item(self.machine.get().0.step(&mut self.cursor, input).into())
+    }
+}
+
 #[pymethods]
 impl Runner {
     #[new]
@@ -30,27 +51,28 @@ impl Runner {
 
     /// Reads one input symbol and returns the output symbol.
     fn step<'py>(&mut self, symbol: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let (py, machine) = (symbol.py(), &self.machine.get().0);
-        let inputs = self.inputs.bind(py);
-        let input = inputs.get_item(symbol).ok().flatten().and_then(|index| index.extract().ok());
-        let Some(input) = input.filter(|&input| input < machine.inputs()) else {
-            let known = inputs.keys();
-            let more = if known.len() > 20 { " and more" } else { "" };
-            let (symbol, known) = (symbol.repr()?, known.get_slice(0, 20));
-            let message =
-                format!("{symbol} is not an input of this machine, which reads {known}{more}");
-            return Err(InputError::new_err(message));
-        };
-        self.outputs.bind(py).get_item(machine.step(&mut self.cursor, input).into())
+        let input = self.number_of(symbol)?;
+        self.answer(symbol.py(), input)
     }
 
     /// Reads the symbols in turn and returns the outputs.
     fn run<'py>(&mut self, symbols: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
-        let outputs = PyList::empty(symbols.py());
+        // The same few objects come again and again, so they are remembered by their address.
+        let mut seen: [Option<(Bound<PyAny>, usize)>; 128] = [const { None }; 128];
+        let mut outputs = Vec::new();
         for symbol in symbols.try_iter()? {
-            outputs.append(self.step(&symbol?)?)?;
+            let symbol = symbol?;
+            let slot = &mut seen[symbol.as_ptr().addr() / 16 % 128];
+            let input = match slot {
+                Some((known, input)) if known.is(&symbol) => *input,
+                _ => {
+                    let input = self.number_of(&symbol)?;
+                    slot.insert((symbol, input)).1
+                }
+            };
+            outputs.push(self.answer(symbols.py(), input)?);
         }
-        Ok(outputs)
+        PyList::new(symbols.py(), outputs)
     }
 
     /// Goes back to the start state.

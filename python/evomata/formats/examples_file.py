@@ -81,7 +81,7 @@ def _mostly(verdicts: Iterator[bool]) -> bool:
 
 
 def _is_count(word: str) -> bool:
-    return re.fullmatch("[0-9]{1,9}", word) is not None
+    return word.isascii() and word.isdecimal() and len(word) < 10
 
 
 def _is_stamina(parts: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from evomata.errors import InputError
 
 _SEPARATORS = ",;\t"
 _SAMPLE = 200
+_TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum:?", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -41,4 +43,14 @@ def rows(text: str, separator: str) -> list[Row]:
         raise InputError(f"line {reader.line_num}: {error}") from None
     found = [row for row in found if any(row.cells) and not row.cells[0].lower().startswith("sep=")]
     filled = {column for row in found for column, cell in enumerate(row.cells) if cell}
-    return [Row(row.line, row.cells[min(filled) : max(filled) + 1]) for row in found]
+    kept = slice(min(filled, default=0), max(filled, default=0) + 1)
+    _refuse_totals(found)
+    return [Row(line, cells[kept]) for line, cells in found]
+
+
+def _refuse_totals(found: list[Row]) -> None:
+    for line, cells in found[-1:]:
+        first = next(cell for cell in cells if cell)
+        if _TOTAL.fullmatch(first) and not any(first in row.cells for row in found[:-1]):
+            advice = "delete it, or move it up if it is data"
+            raise InputError(f"line {line}: this looks like a row of totals; {advice}")

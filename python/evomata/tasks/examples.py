@@ -73,7 +73,9 @@ class Examples(MachineTask):
     ) -> Self:
         inputs = _Numbering(convert)
         outputs = inputs if purpose == "predict" else _Numbering(convert)
-        sequences, labels, rows, length = [], [], [], 0
+        read: list[int] = []
+        labels: list[int] = []
+        ends, rows, length = [], [], 0
         #: Each row's line in its file, or its position in its list.
         self.lines: list[int] = []
         for row, (line, symbols, label) in enumerate(records):
@@ -89,18 +91,19 @@ class Examples(MachineTask):
                     raise InputError(f"{len(symbols)} inputs have {len(label)} outputs")
                 elif label is None:
                     continue
-                sequences.append(inputs.numbers(symbols))
-                labels.append(outputs.numbers([label] if purpose == "classify" else label))
+                read += inputs.numbers(symbols)
+                labels += outputs.numbers([label] if purpose == "classify" else label)
+                ends.append(len(read))
                 rows.append(row)
             except InputError as error:
                 raise InputError(f"{unit} {line}: {error}") from None
-        if not any(sequences):
+        if not read:
             raise InputError("there are no labelled examples with any symbols")
         self._signature = Signature(
             inputs.alphabet("inputs"), outputs.alphabet("labels"), purpose=purpose
         )
-        self._sequences = inputs.renumber(Packed.of(sequences))
-        self._labels = outputs.renumber(Packed.of(labels)).symbols
+        self._sequences = Packed(inputs.renumber(read), np.array(ends, np.uint32))
+        self._labels = outputs.renumber(labels)
         self._rows, self._file = np.array(rows), ""
         return self
 
@@ -252,12 +255,10 @@ class _Numbering(dict[Any, int]):
     def alphabet(self, name: str) -> tuple[Symbol, ...]:
         return alphabet(name, in_order(self._symbols))
 
-    def renumber(self, packed: Packed) -> Packed:
+    def renumber(self, numbers: list[int]) -> NDArray[np.uint16]:
+        """The same symbols by their places in the alphabet."""
         places = {symbol: place for place, symbol in enumerate(in_order(self._symbols))}
-        return Packed(
-            np.array([places[symbol] for symbol in self._symbols], np.uint16)[packed.symbols],
-            packed.ends,
-        )
+        return np.array([places[symbol] for symbol in self._symbols], np.uint16).take(numbers)
 
 
 def _python_symbol(value: object) -> Symbol:

@@ -13,8 +13,8 @@ def speed():
     plain = baseline()
     heading("Study", "Threads", "Time", "Evaluations a second", "Times plain C", "Peak memory")
     for name, trials, threads, seeds in [
-        ("modular-ant", 50, 1, 5),
-        ("modular-ant", 50, 2, 5),
+        ("modular-ant", 50, 1, 20),
+        ("modular-ant", 50, 2, 20),
         ("modular-ant", 500, 1, 1),
         ("modular-ant", 500, 2, 1),
         ("freezing-ant", 50, 2, 1),

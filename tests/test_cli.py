@@ -7,6 +7,9 @@ import sys
 import pytest
 
 import evomata as em
+from evomata.cli.ants import solve
+from evomata.methods.climb import DEFAULT_STATES
+from evomata.studies.presets import PRESETS
 
 
 def test_run_prints_json_and_saves_each_arms_best(cli):
@@ -101,3 +104,12 @@ def test_a_pipe_is_written_to_and_not_replaced(cli, tmp_path):
     assert em.Machine.from_text((tmp_path / "pipe").read_text())
     run.communicate()
     assert (tmp_path / "pipe").is_fifo()
+
+
+def test_the_commands_defaults_are_the_librarys(cli):
+    """They are written out again so that `--help` need not import the library."""
+    defaults, ant = {option.name: option.default for option in solve.params}, em.Ant()
+    assert defaults["trail"] == [ant.trail.name]
+    assert (defaults["steps"], defaults["heading"]) == (ant.steps, ant.heading)
+    assert (defaults["actions"], defaults["states"]) == (",".join(ant.actions), DEFAULT_STATES)
+    assert all(name in cli("run", "--help") for name in PRESETS)

@@ -136,7 +136,7 @@ def test_state_merging_fits_whatever_is_consistent(data, kind):
         examples = kind((word, [0, *machine.run(word)][-1]) for word in sequences)
     else:
         examples = kind((word, machine.run(word)) for word in sequences)
-    links, _ = examples.judge.merge_states(512)
+    links, _ = examples.judge.merge_states(512, 1)
     labels = defaultdict(set)
     for word in sequences:
         state = 0
@@ -165,6 +165,19 @@ def test_merging_does_not_take_a_few_wrong_labels_for_states(wrong):
     rows = [(word, TOMITA[4][0](word) != (n in wrong)) for n, word in enumerate(WORDS)]
     learned = em.learn(em.Examples(rows), seed=1, holdout=0)
     assert (learned.states, learned.mislabelled) == (4, wrong)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_merging_does_not_guess_the_start_of_one_long_trace(seed):
+    bits = random.Random(seed).choices([0, 1], k=1_000)
+    examples = em.Examples.traces([(bits, [int(n % 3 == 0) for n in itertools.accumulate(bits)])])
+    assert len(examples.judge.merge_states(512, 1)[0]) <= 2 * 6
+    assert em.learn(examples, seed=seed).states == 3
+
+
+def test_no_initial_output_is_not_the_empty_label():
+    machine = random_mealy(random.Random(0), 1, ["a"], ["x"])
+    assert em.Examples([("", ""), ("a", "x")]).score(machine) == 1
 
 
 def test_a_long_sequence_is_predicted_through_noise():

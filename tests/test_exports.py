@@ -1,6 +1,7 @@
 """DOT, SVG, Python and C."""
 
 import subprocess
+import tracemalloc
 from xml.etree import ElementTree
 
 import pygraphviz
@@ -235,3 +236,32 @@ def test_dot_is_parsed_as_graphviz_parses_it():
 def test_dot_that_is_broken_or_too_large_is_refused(body, message):
     with pytest.raises(em.InputError, match=message):
         em.Machine.from_text(f"digraph {{ __start0 -> a\n{body} }}")
+
+
+def test_dot_may_begin_with_a_long_comment():
+    text = "// licence\n" * 2_000 + "digraph { __start0 -> a; a -> a [label=<x | y<br/>1/2>] }"
+    assert em.Machine.from_text(text).run("xy") == ["1/2", "1/2"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'node [shape="LONG"] NODES s0 -> s0 [label="a/b"]',
+        'node [label="q|LONG"] NODES s0 -> s0 [label="a"]',
+        "s0 -> s0 [label=<INPUTS<br/>LONG>]",
+    ],
+)
+def test_a_long_text_that_many_share_is_kept_once(body):
+    body = body.replace("NODES", " ".join(f"s{n}" for n in range(2_000)))
+    body = body.replace("INPUTS", " | ".join("a" * 2_000)).replace("LONG", "X" * 20_000)
+    tracemalloc.start()
+    with pytest.raises(em.InputError, match="transition"):
+        em.Machine.from_text(f"digraph {{ {body} __start0 -> s0 }}")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5_000_000
+
+
+def test_a_notebook_shows_a_huge_network_as_text():
+    network = em.Network.from_genes([("Q" * 90 + "a" * 271 + "0" * 360, [0.5] * 10)], inputs=1)
+    assert network._repr_svg_() is None

@@ -88,6 +88,7 @@ def test_no_value_makes_a_binding_panic():
     """Each valid call has one or two arguments replaced. A panic is not an `Exception`."""
     machine, ant, words = MACHINE._core, em.Ant(steps=20).judge, np.array([0, 1], "u2")
     ends, ones = np.array([2], "u4"), np.ones(2, "u1")
+    examples = em.Examples(test_examples.ROWS).judge
     trial = em.Search(em.Task("ab", "x"), em.ModularEP(parents=1))._run.trial
     calls = [
         (_core.Machine, machine.table(), machine.modules, None),
@@ -110,11 +111,17 @@ def test_no_value_makes_a_binding_panic():
         (trial.tell, np.ones(1)),
         (trial.restore, trial.snapshot()),
         (_core.advance, [trial], 0.0),
-        (_core.contests, [trial], 1),
+        (_core.contests, [trial, trial], 1, False),
+        (_core.parse_dot, "digraph {}"),
+        (examples.merge_states, 9, 1.0),
+        (examples.climbing_cost, 9),
         (_core.keep, [trial], np.ones((1, 2), bool)),
     ]
     values, rng, refused = hostile_values(), random.Random(0), 0
     for function, *valid in calls:
+        # The valid call must get past the binding's signature, or its variants show nothing.
+        with contextlib.suppress(em.InputError):
+            function(*valid)
         for place, value in itertools.product(range(len(valid)), values):
             arguments = list(valid)
             arguments[rng.randrange(len(valid)) if rng.random() < 0.3 else place] = rng.choice(
@@ -148,5 +155,6 @@ def test_no_setting_makes_a_trial_panic(monkeypatch, start, task, method):
     for key, value in itertools.product(json.loads(settings), values):
         with contextlib.suppress(em.InputError):
             trial = real(json.dumps(json.loads(settings) | {key: value}), judge, setup)
-            _core.advance([trial], 1)
+            for _ in range(3):
+                _core.advance([trial], 1)
             assert trial.best

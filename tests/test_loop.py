@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import evomata as em
+from evomata import _core, catalogue
 from evomata.loop import Budget, Run, advance
 
 NUMPY_EXTENSIONS = np.show_config("dicts")["SIMD Extensions"].get("found", [])
@@ -41,6 +42,10 @@ PAIRS = {
     for name, make in MACHINE_TASKS.items()
 }
 PAIRS |= {f"{m.name}-table": (lambda: em.TruthTable.parity(12), m) for m in (em.GEP(), em.Climb())}
+
+
+def test_every_listed_method_is_held_to_the_contract():
+    assert {method.name for _, method in PAIRS.values()} == catalogue._ENTRIES["method"].keys()
 
 
 @pytest.fixture(params=PAIRS)
@@ -178,10 +183,10 @@ def test_a_costly_generation_is_scored_in_slices_with_the_same_result():
     )
     slices, run = 0, Run(em.Ant([food, [[0] * 5, [0, 0, 1, 0, 0]]], 10**6), method, Budget(), 1)
     while not run.has_begun:
-        advance([run])
+        _core.advance([run.trial], 0)
         slices += 1
     quick = Run(em.Ant([food, [[0] * 5, [0, 0, 1, 0, 0]]], 10**4), method, Budget(), 1)
-    advance([quick])
+    _core.advance([quick.trial], 0)
     assert slices > 3
     assert run.result() == quick.result()
 

@@ -137,3 +137,19 @@ def test_one_lucky_score_does_not_solve_a_noisy_task():
     rng = random.Random(0)
     task = em.Task("a", "x", lambda _: rng.random(), noisy=True, goal=0.99)
     assert not em.evolve(task, em.ModularEP(generations=10), seed=1).solved
+
+
+@pytest.mark.parametrize("noisy", [False, True])
+def test_pruning_refuses_a_fitness_that_it_cannot_watch(noisy):
+    def parity(machine):
+        return int(machine.minimize().run([1, 0, 1, 1, 0, 1]) == [1, 1, 0, 1, 1, 0])
+
+    best = em.evolve(em.Task([0, 1], [0, 1], parity, goal=1), seed=1).best
+    with pytest.raises(em.InputError, match="pruning would change the score"):
+        em.Task([0, 1], [0, 1], parity, noisy=noisy).prune(best)
+
+
+def test_the_mean_of_huge_noisy_scores_stays_finite():
+    scores = itertools.cycle([1.7e308, -1.7e308, 1.7e308])
+    task = em.Task("a", "x", lambda _: next(scores), noisy=True)
+    assert np.isfinite(em.evolve(task, em.ModularEP(parents=2, generations=9), seed=1).score)

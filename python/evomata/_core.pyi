@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
 __all__ = [
-    "MAX_CELLS",
     "MAX_CHAINS",
     "MAX_CHANGES",
     "MAX_CONTESTS",
@@ -56,7 +55,6 @@ __all__ = [
 ]
 
 VERSION: Final[str]
-MAX_CELLS: Final[int]
 MAX_CHAINS: Final[int]
 MAX_CHANGES: Final[int]
 MAX_CONTESTS: Final[int]
@@ -204,10 +202,11 @@ class Examples(MachineJudge):
         labels: NDArray[np.uint16],
         classes: bool,
     ) -> Self: ...
-    def merge_states(self, max_states: int) -> tuple[list[int], bool] | None:
-        """The next states of an exact fit, and whether it may owe a state to a wrong label."""
+    def merge_states(self, max_states: int, effort: float) -> tuple[list[int], bool] | None:
+        """The next states of an exact fit, and whether it is in doubt."""
+    def climbing_cost(self, states: int) -> int: ...
     @property
-    def nodes(self) -> int: ...
+    def max_states(self) -> int: ...
 
 @final
 class TruthTable:
@@ -236,7 +235,7 @@ def climb_machines(settings: str, judge: MachineJudge | None, setup: str) -> Tri
 def climb_networks(settings: str, judge: TruthTable | None, setup: str) -> Trial: ...
 def climb_examples(settings: str, judge: Examples, setup: str) -> Trial: ...
 def advance(trials: Sequence[Trial], seconds: float) -> None:
-    """In each trial: one generation, and more until `seconds` have passed."""
+    """In each trial: one generation, and more until it awaits selection or `seconds` are up."""
 
 def contests(
     trials: Sequence[Trial], rounds: int, coin_ties: bool

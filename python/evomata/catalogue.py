@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from evomata.errors import unknown
+from evomata.errors import InputError, unknown
 
 # Imported on first use, so that a run pays only for what it needs.
 _ENTRIES = {
@@ -18,7 +18,7 @@ _ENTRIES = {
         "gep": "methods.gep:GEP",
         "modular-ep": "methods.modular_ep:ModularEP",
     },
-    "format": {"evomata.machine": "machine:Machine", "evomata.network": "network:Network"},
+    "candidate": {"evomata.machine": "machine:Machine", "evomata.network": "network:Network"},
 }
 
 
@@ -29,6 +29,13 @@ def find(category: str, name: object) -> Any:
         raise unknown(category, name, entries)
     module, attribute = entries[name].split(":")
     return getattr(importlib.import_module(f"evomata.{module}"), attribute)
+
+
+def candidate_from(document: Any) -> Any:
+    """The machine or network that a file's contents describe."""
+    if not isinstance(document, dict) or "format" not in document:
+        raise InputError(f'expected an object with "format": "{example("candidate")}"')
+    return find("candidate", document["format"]).from_dict(document)
 
 
 def example(category: str) -> str:

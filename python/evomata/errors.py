@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from evomata._core import InputError
 
-__all__ = ["InputError", "StorageError", "brief", "located", "unknown"]
+__all__ = ["InputError", "StorageError", "attach_result", "brief", "located", "unknown"]
 
 
 class StorageError(OSError):
@@ -27,6 +27,12 @@ def unknown(what: str, given: object, valid: Iterable[object]) -> InputError:
     choices = ", ".join(map(repr, list(names.values())[:24])) + ("..." if len(names) > 24 else "")
     hint = f"did you mean {names[nearest[0]]!r}?" if nearest else f"choose from {choices}"
     return InputError(f"unknown {what} {brief(given)}; {hint}")
+
+
+def attach_result(error: Exception, so_far: object) -> None:
+    """Keep the work that an exception cut short within its catcher's reach."""
+    vars(error)["evomata_result"] = so_far
+    error.add_note(f"This exception's attribute evomata_result holds {so_far!r}")
 
 
 @contextmanager

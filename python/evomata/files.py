@@ -59,6 +59,10 @@ def check_writable(path: PathLike) -> None:
         raise InputError(f"{path}: a file cannot be written there; choose another with --out")
 
 
+def looks_like_json(text: str) -> bool:
+    return text.lstrip().startswith(("{", "["))
+
+
 def parse_json(text: str) -> Any:
     """Parse JSON, refusing a key that is given twice."""
 

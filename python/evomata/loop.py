@@ -20,6 +20,8 @@ from evomata.tasks.base import BaseTask, C
 
 #: Raise this with any change that makes a seed give another result.
 ALGORITHMS_VERSION = 2
+#: How long a trial may run between two looks from the loop.
+SLICE_SECONDS = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +155,7 @@ def advance(runs: Sequence[Run[Any]]) -> None:
     if runs[0].task.judge:
         trials = [run.trial for run in runs]
         method.select(trials)
-        _core.advance(trials, method.slice_seconds)
+        _core.advance(trials, SLICE_SECONDS)
     else:
         for run in runs:
             run.score_generation()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Self, overload
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ class Machine:
     """
 
     __slots__ = ("_core", "_signature")
+    unit: ClassVar[str] = "states"
 
     def __init__(self, core: _core.Machine, signature: Signature) -> None:
         self._core = core
@@ -39,13 +40,13 @@ class Machine:
     @classmethod
     def from_text(cls, text: str) -> Self:
         """Like `load`, from the file's text."""
+        if files.looks_like_json(text):
+            return cls.from_dict(files.parse_json(text))
+        if "graph" not in text.lower():
+            raise InputError(f"this is neither a JSON machine file nor DOT: {brief(text[:40])}")
         from evomata.formats import dot_reader
 
-        if dot_reader.looks_like_dot(text):
-            return cls._from_table(dot_reader.read(text))
-        if not text.lstrip().startswith(("{", "[")):
-            raise InputError(f"this is neither a JSON machine file nor DOT: {brief(text[:40])}")
-        return cls.from_dict(files.parse_json(text))
+        return cls._from_table(dot_reader.read(text))
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of this machine's file."""
@@ -86,10 +87,9 @@ class Machine:
 
     def _repr_svg_(self) -> str | None:
         """For notebooks, which show the text instead if this is None."""
-        try:
-            return self.to_svg()
-        except InputError:
-            return None
+        from evomata.formats import diagram
+
+        return diagram.unless_too_large(self.to_svg)
 
     @property
     def inputs(self) -> tuple[Symbol, ...]:

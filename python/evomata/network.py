@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from msgspec import Meta
@@ -41,6 +41,8 @@ class Network:
     """
 
     __slots__ = ("_core",)
+
+    unit: ClassVar[str] = "neurons"
 
     def __init__(self, core: _core.Network) -> None:
         self._core = core
@@ -125,7 +127,8 @@ class Network:
         """A drawing with each link's weight and each neuron's threshold."""
         return diagram.lay_out(self.to_dot())
 
-    _repr_svg_ = to_svg
+    def _repr_svg_(self) -> str | None:
+        return diagram.unless_too_large(self.to_svg)
 
     @property
     def _layout(self) -> Layout:

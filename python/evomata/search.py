@@ -7,7 +7,7 @@ from typing import Any, Generic
 
 from numpy.typing import ArrayLike
 
-from evomata.errors import InputError
+from evomata.errors import InputError, attach_result
 from evomata.loop import Budget, Run, advance, choose_seed, choose_threads
 from evomata.methods.base import Method
 from evomata.methods.climb import Climb
@@ -44,8 +44,7 @@ def evolve(
         warnings.warn("interrupted: this is the best so far", RuntimeWarning, stacklevel=2)
     except Exception as error:
         if result := run.result():
-            vars(error)["evomata_result"] = result
-            error.add_note(f"This exception's attribute evomata_result holds {result}")
+            attach_result(error, result)
         raise
     result = run.result()
     assert result is not None

@@ -79,6 +79,8 @@ class Signature:
             return [self.input_numbers[symbol] for symbol in symbols]
         except KeyError as error:
             raise unknown("input", error.args[0], self.inputs) from None
+        except TypeError:
+            raise InputError(f"expected a sequence of inputs, got {brief(symbols)}") from None
 
 
 class Packed(NamedTuple):

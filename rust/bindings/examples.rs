@@ -34,13 +34,18 @@ impl PyExamples {
             .add_subclass(PyExamples(examples)))
     }
 
-    fn merge_states(&self, py: Python, max_states: usize) -> Option<(Vec<u16>, bool)> {
-        py.detach(|| self.0.merge_states(max_states)).map(|merged| (merged.next, merged.doubtful))
+    fn merge_states(&self, py: Python, max_states: usize, effort: f64) -> Option<(Vec<u16>, bool)> {
+        py.detach(|| self.0.merge_states(max_states, effort))
+            .map(|merged| (merged.next, merged.doubtful))
+    }
+
+    fn climbing_cost(&self, states: usize) -> u64 {
+        self.0.climbing_cost(states)
     }
 
     #[getter]
-    fn nodes(&self) -> usize {
-        self.0.nodes()
+    fn max_states(&self) -> usize {
+        self.0.max_states()
     }
 }
 

@@ -71,7 +71,6 @@ mod _core {
     fn add_limits(module: &Bound<PyModule>) -> PyResult<()> {
         use crate::{ant, exact, examples, machine, network, random, search, variation};
         let limits = [
-            ("MAX_CELLS", examples::learner::MAX_CELLS),
             ("MAX_CHAINS", search::climb::MAX_CHAINS),
             ("MAX_CHANGES", random::MAX_DISTINCT),
             ("MAX_CONTESTS", super::selection::MAX_CONTESTS),
@@ -81,7 +80,7 @@ mod _core {
             ("MAX_GENES", network::MAX_GENES),
             ("MAX_HEAD", network::MAX_HEAD),
             ("MAX_INPUTS", network::MAX_INPUTS),
-            ("MAX_LEARNED_STATES", examples::learner::MAX_STATES),
+            ("MAX_LEARNED_STATES", examples::MAX_STATES),
             ("MAX_LINKS", machine::MAX_LINKS),
             ("MAX_MODULES", machine::MAX_MODULES),
             ("MAX_PARENTS", search::population::MAX_PARENTS),

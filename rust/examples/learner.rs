@@ -18,9 +18,6 @@ use crate::random::{Draw, Rng};
 use crate::search::climb::{Attempt, Terrain};
 use crate::search::{Candidate, Judge, Member};
 
-pub const MAX_STATES: usize = 512;
-/// In the tally of labels and in the guide's sums.
-pub const MAX_CELLS: usize = 1 << 24;
 /// Suggestions that fail before an attempt ends.
 const PATIENCE: usize = 4;
 /// One attempt in this many begins at random.
@@ -65,15 +62,10 @@ struct Scratch {
 impl Learner {
     pub fn new(examples: Arc<Examples>, settings: Settings) -> Result<Self> {
         let (tree, states) = (&examples.tree, settings.states);
+        let most = examples.max_states();
         ensure!(
-            (1..=MAX_STATES).contains(&states),
-            "a climb on examples takes 1 to {MAX_STATES} states"
-        );
-        ensure!(
-            states * (tree.columns() * tree.outputs).max(states * tree.inputs) <= MAX_CELLS,
-            "{states} states are too many for {} inputs and {} outputs",
-            tree.inputs,
-            tree.outputs
+            (1..=most).contains(&states),
+            "a climb on these examples takes 1 to {most} states, not {states}"
         );
         let begin_with = &settings.begin_with;
         let fits = begin_with.len() <= states * tree.inputs
@@ -170,9 +162,7 @@ impl Judge<Guess> for Learner {
     }
 
     fn cost(&self, _guess: &Guess) -> u64 {
-        let Examples { tree, guide } = &*self.examples;
-        let rows = guide.tree.edges.len() + 8 * self.settings.states * tree.inputs;
-        (2_000 + 3 * tree.edges.len() + rows * self.settings.states / 2) as u64
+        self.examples.climbing_cost(self.settings.states)
     }
 
     fn judge(&self, batch: &mut [&mut Member<Guess>]) {

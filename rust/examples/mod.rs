@@ -16,6 +16,10 @@ use crate::machine::Machine;
 use crate::machine::jumps::Jumps;
 use crate::search::{Judge, Member};
 
+/// Of a machine that is learned.
+pub const MAX_STATES: usize = 512;
+/// In the tally of labels and in the guide's sums.
+const MAX_CELLS: usize = 1 << 24;
 /// Suggestions come from the first examples only, up to a tree of this size.
 const GUIDE_NODES: usize = 50_000;
 
@@ -34,12 +38,26 @@ impl Examples {
         })
     }
 
-    pub fn merge_states(&self, max_states: usize) -> Option<Merged> {
-        merging::merge(&self.tree, max_states.min(learner::MAX_STATES))
+    pub fn merge_states(&self, max_states: usize, effort: f64) -> Option<Merged> {
+        merging::merge(&self.tree, max_states.min(self.max_states()), effort)
+    }
+
+    /// The most states that a climb on these examples has room for.
+    pub fn max_states(&self) -> usize {
+        let Tree { inputs, outputs, .. } = self.tree;
+        let room = (MAX_CELLS / (self.tree.columns() * outputs)).min((MAX_CELLS / inputs).isqrt());
+        room.min(MAX_STATES)
+    }
+
+    /// Of one evaluation in such a climb, in about nanoseconds.
+    pub fn climbing_cost(&self, states: usize) -> u64 {
+        let states = states.min(MAX_STATES);
+        let rows = self.guide.tree.edges.len() + 8 * states * self.tree.inputs;
+        (2_000 + 3 * self.nodes() + rows * states * 7 / 20) as u64
     }
 
     /// Of the prefix tree.
-    pub fn nodes(&self) -> usize {
+    fn nodes(&self) -> usize {
         self.tree.edges.len() + 1
     }
 }

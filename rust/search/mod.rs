@@ -35,6 +35,7 @@ pub struct Member<C> {
     pub candidate: C,
     pub score: f64,
     /// The share of its allowance, such as an ant's steps, that it did not need for its score.
+    /// A climb takes it to be worth up to half a point.
     pub spare: f64,
     /// How many scores `score` is the mean of. Zero asks for one.
     pub samples: u32,
@@ -82,6 +83,9 @@ pub trait Judge<C>: Send + Sync {
     fn cost(&self, candidate: &C) -> u64;
 
     /// Scores each member. The result must not depend on the rest of the batch.
+    ///
+    /// A judge of machines must also mark as used just the links that the score depends on, or
+    /// more: an offspring that differs only in others keeps its parent's score.
     fn judge(&self, batch: &mut [&mut Member<C>]);
 }
 
@@ -144,6 +148,11 @@ pub trait Engine: Send + Sync + 'static {
 
     /// Takes note of the scores of the last proposal.
     fn settle(&mut self) {}
+
+    /// Whether the caller must choose the survivors before the next generation.
+    fn awaits_selection(&self) -> bool {
+        false
+    }
 
     /// The members that are still in the running, in a fixed order.
     fn members(&mut self) -> impl Iterator<Item = &mut Member<Self::Candidate>>;

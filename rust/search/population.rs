@@ -82,11 +82,6 @@ impl Population {
         Ok(Population { space, variation, best_possible, starts_full, pool })
     }
 
-    /// Whether the pool is full and scored, and its survivors have not been chosen.
-    pub fn awaits_selection(&self) -> bool {
-        self.pool.awaits_selection
-    }
-
     /// By slot.
     pub fn scores(&self) -> impl ExactSizeIterator<Item = f64> {
         self.pool.slots.iter().map(|member| member.score)
@@ -173,6 +168,10 @@ impl Engine for Population {
 
     fn settle(&mut self) {
         self.pool.awaits_selection = self.pool.slots.last().is_some_and(|last| !last.is_vacant());
+    }
+
+    fn awaits_selection(&self) -> bool {
+        self.pool.awaits_selection
     }
 
     fn members(&mut self) -> impl Iterator<Item = &mut Member<Machine>> {

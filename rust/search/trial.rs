@@ -106,7 +106,8 @@ impl<E: Engine> Trial<E> {
         }
     }
 
-    /// Runs generations on the core's own task: one, and more until `slice` has passed.
+    /// Runs generations on the core's own task: one, and more until `slice` has passed or the
+    /// engine awaits selection.
     pub fn advance(&mut self, slice: Duration) -> Result<()> {
         let judge =
             self.judge.clone().ok_or_else(|| Invalid("this trial's scores must be told".into()))?;
@@ -118,7 +119,7 @@ impl<E: Engine> Trial<E> {
                 let made = self.propose(Scoring::Now(&*judge));
                 self.close(made);
             }
-            if began.elapsed() >= slice {
+            if self.engine.awaits_selection() || began.elapsed() >= slice {
                 break;
             }
         }
@@ -155,7 +156,8 @@ impl<E: Engine> Trial<E> {
         for (member, &score) in self.waiting().zip(scores) {
             let samples = member.samples.saturating_add(1);
             let before = if samples > 1 { member.score } else { score };
-            let mean = before + (score - before) / f64::from(samples);
+            // Divided first, as the difference may overflow.
+            let mean = before + (score / f64::from(samples) - before / f64::from(samples));
             (member.score, member.samples) = (mean, samples);
         }
         self.progress.simulated += told as u64;

@@ -76,21 +76,22 @@ def predict(machine: str, file: str) -> None:
 @option("--name", default="machine", help="What each name in the C code begins with.")
 def export(machine: str, to: str, minimize: bool, name: str) -> None:
     """Print a machine or network as code or a diagram."""
-    from evomata import files, network
+    from evomata import catalogue, files
     from evomata.machine import Machine
 
     if (to := to.lower()) not in _EXPORTS:
         raise unknown("format", to, _EXPORTS)
     with located(machine):
         text = files.read_text(machine)
-        loaded: Machine | network.Network
-        if f'"{network.FORMAT}"' in text and '"genes"' in text:
-            loaded = network.Network.from_dict(files.parse_json(text))
-            if minimize or to in ("c", "python"):
-                raise InputError("a network exports as json, dot, svg or text, just as it is")
+        if files.looks_like_json(text):
+            loaded = catalogue.candidate_from(files.parse_json(text))
         else:
             loaded = Machine.from_text(text)
-            loaded = loaded.minimize() if minimize else loaded
+        offered = [form for form in _EXPORTS if form == "text" or hasattr(loaded, f"to_{form}")]
+        if to not in offered or (minimize and not isinstance(loaded, Machine)):
+            kind = type(loaded).__name__.lower()
+            raise InputError(f"a {kind} exports only as it is, and as {', '.join(offered)}")
+        loaded = loaded.minimize() if minimize else loaded
         arguments = [name] if to == "c" else []
         _print_exactly(f"{loaded}\n" if to == "text" else getattr(loaded, f"to_{to}")(*arguments))
 

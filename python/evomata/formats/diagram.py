@@ -5,7 +5,7 @@ import os
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from evomata import _core
@@ -42,6 +42,13 @@ def lay_out(dot: str) -> str:
     with _LOCK, _standard_error_dropped():
         svg: str = pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot").decode()
     return svg[svg.index("<svg") :]
+
+
+def unless_too_large(draw: Callable[[], str]) -> str | None:
+    try:
+        return draw()
+    except InputError:
+        return None
 
 
 @contextmanager

@@ -7,7 +7,7 @@ enters, and the initial output is the start state's.
 import itertools
 import re
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from evomata.table import (
     COLUMNS,
     NEXT,
     OUTPUT,
+    Purpose,
     Signature,
     Symbol,
     Table,
@@ -39,6 +40,13 @@ class _Node(NamedTuple):
     shape: str
 
 
+class _Text(NamedTuple):
+    """Of a transition's label. LearnLib gives one output, apart, for several inputs."""
+
+    line: str
+    output: str | None = None
+
+
 class _Drawing(NamedTuple):
     """States and transitions whose labels are still text."""
 
@@ -47,7 +55,7 @@ class _Drawing(NamedTuple):
     start: int
     start_label: str
     #: Transitions with equal labels share a text, which is thus read only once.
-    texts: list[str]
+    texts: list[_Text]
     #: These three are by transition.
     tails: Numbers
     heads: Numbers
@@ -57,10 +65,6 @@ class _Drawing(NamedTuple):
         at = (self.labels == label).argmax()
         tail, head = (self.states[ends[at]].name for ends in (self.tails, self.heads))
         return InputError(f"the transition {tail} -> {head} {what}")
-
-
-def looks_like_dot(text: str) -> bool:
-    return not text.lstrip().startswith(("{", "[")) and "graph" in text[:10_000].lower()
 
 
 def read(text: str) -> Table:
@@ -76,7 +80,14 @@ def read(text: str) -> Table:
 
     classes = _classes(drawing)
     if classes:
-        read_texts, said_texts, saying = drawing.texts, classes, drawing.heads
+        for label, (_, output) in enumerate(drawing.texts):
+            if output is not None:
+                raise drawing.mistake(label, "has an output, though the states have them")
+        read_texts, said_texts, saying = (
+            [text.line for text in drawing.texts],
+            classes,
+            drawing.heads,
+        )
         initial_text = classes[drawing.start]
     else:
         pairs = [_split_mealy(drawing, label) for label in range(len(drawing.texts))]
@@ -93,7 +104,7 @@ def read(text: str) -> Table:
     signature = Signature(
         alphabet("inputs", in_order(read)),
         alphabet("outputs", in_order(initial + said)),
-        purpose=purpose if purpose in ("classify", "transduce", "predict") else None,
+        purpose=purpose if purpose in get_args(Purpose) else None,
     )
     inputs = np.array(signature.encode(read))[drawing.labels]
     outputs = np.array([signature.output_numbers[symbol] for symbol in said])[saying]
@@ -106,11 +117,13 @@ def read(text: str) -> Table:
 
 
 def _drawing(text: str) -> _Drawing:
-    attributes, parsed, edges, values = _core.parse_dot(text)
+    try:
+        attributes, parsed, edges, values = _core.parse_dot(text)
+    except UnicodeEncodeError as error:
+        raise InputError(f"character {error.start} is not valid Unicode") from None
+    shapes = [value.lower() for value in values]
     nodes = [
-        _Node(
-            name, values[label], "doublecircle" if values[rings] == "2" else values[shape].lower()
-        )
+        _Node(name, values[label], "doublecircle" if values[rings] == "2" else shapes[shape])
         for name, (label, shape, rings) in parsed
     ]
     is_state = np.array(
@@ -146,23 +159,25 @@ def _drawing(text: str) -> _Drawing:
     )
 
 
-def _transitions(label: str) -> list[str]:
+def _transitions(label: str) -> list[_Text]:
     """An edge may stand for several: on separate lines, or as LearnLib's `a | b<br />output`."""
     if len(parts := _BREAK.split(label)) == 2:
-        return [f"{read} / {parts[1]}" for read in parts[0].split(" | ")]
-    return [line for line in _LINE_END.split(label) if line.strip()] or [""]
+        return [_Text(read, parts[1]) for read in parts[0].split(" | ")]
+    return [_Text(line) for line in _LINE_END.split(label) if line.strip()] or [_Text("")]
 
 
 def _classes(drawing: _Drawing) -> list[str] | None:
     """Each state's output, or None for a Mealy machine."""
-    states, are_pairs = drawing.states, ["/" in text for text in drawing.texts]
-    if not all(are_pairs) or all("|" in state.label for state in states):
-        found = [_NAME_AND_OUTPUT.fullmatch(state.label.strip()) for state in states]
-        if any(found):
-            if not all(found):
-                lacking = states[found.index(None)].name
-                raise InputError(f"state {lacking} has no output, though other states have")
-            return [output[1] for output in found if output]
+    states, labels = drawing.states, {state.label for state in drawing.states}
+    are_pairs = [output is not None or "/" in line for line, output in drawing.texts]
+    if not all(are_pairs) or all("|" in label for label in labels):
+        matches = (_NAME_AND_OUTPUT.fullmatch(label.strip()) for label in labels)
+        if outputs := {
+            label: found[1] for label, found in zip(labels, matches, strict=True) if found
+        }:
+            if lacking := [state.name for state in states if state.label not in outputs]:
+                raise InputError(f"state {lacking[0]} has no output, though other states have")
+            return [outputs[state.label] for state in states]
     doubled = [state.shape.startswith("double") for state in states]
     if all(are_pairs) and any(doubled):
         raise InputError("there are both accepting states and input/output labels; keep one kind")
@@ -179,7 +194,9 @@ def _classes(drawing: _Drawing) -> list[str] | None:
 
 
 def _split_mealy(drawing: _Drawing, label: int) -> list[str]:
-    text = drawing.texts[label]
+    text, output = drawing.texts[label]
+    if output is not None:
+        return [text, output]
     for separator in ("/", " / "):
         if len(pair := text.split(separator)) == 2:
             return pair

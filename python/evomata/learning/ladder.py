@@ -13,7 +13,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from evomata import _core
 from evomata.learning.holdout import split
 from evomata.loop import Budget, Run, advance
 from evomata.machine import Machine
@@ -26,9 +25,10 @@ from evomata.tasks.examples import Examples
 SIZES = (2, 3, 4, 6, 8, 11, 14, 18, 24, 31, 40, 52, 68, 88, 115, 150, 195, 250, 325, 420, 512)
 #: Larger sizes are tried only when the best machine comes near them.
 LARGEST_UNPROMPTED = 68
-#: The default budget, in the units of `Ladder._cost`: under a minute on two cores.
+#: The default budget, in about the nanoseconds of one core: under a minute on two cores.
 WORK = 1e11
-#: The share of that after which a search that has found nothing at all gives up.
+#: The share of that after which a search gives up that has found nothing at all, or nothing
+#: better than a merged machine too large for its climbs.
 WORK_FOR_NOTHING = 0.05
 #: One begins from the best so far, and one at random.
 CHAINS = 2
@@ -37,6 +37,10 @@ MARGIN = 3.0
 #: A merged machine is taken at once if it makes the labels' code so many times shorter, or if
 #: merging makes so many times fewer mistakes than one state on labels that it has not seen.
 CONVINCING, FORESIGHT = 10, 50
+#: A merged machine of fewer states is checked against climbs of smaller sizes.
+LEAST_UNCHECKED = 32
+#: With less time than this, merging gives up sooner.
+SECONDS_FOR_FULL_MERGING = 2.0
 #: Of a time budget, what is kept for shrinking the last find.
 SHRINKING_SECONDS = 0.5
 
@@ -62,29 +66,30 @@ class Ladder:
         seconds = budget.max_seconds or math.inf
         self._end = time.monotonic() + seconds
         self._last_start = self._end - min(SHRINKING_SECONDS, seconds / 10)
-        self._work, self._climbs = 0.0, itertools.count()
-        self._inputs, outputs = len(training.signature.inputs), len(training.signature.outputs)
-        cells = outputs * (1 if training.has_initial_output else self._inputs)
-        room = min(_core.MAX_CELLS // cells, math.isqrt(_core.MAX_CELLS // self._inputs))
-        self._max_states = max(1, min(max_states, room))
+        self._work, self._most_work, self._climbs = 0.0, WORK, itertools.count()
+        self._inputs = len(training.signature.inputs)
+        self._max_states = min(max_states, training.judge.max_states)
         self._climbed = self._run(
             training, _Climb(aim="compression", states=1, chains=1), 1, math.inf
         )
         #: Kept apart, as it may fit noise, and would then lead the climbs astray.
-        self._merged, self._merged_is_doubtful = self._climbed, False
+        self._merged = self._climbed
 
     @property
     def best(self) -> Machine:
-        if not _beats(self._merged, self._climbed) or (
-            self._merged_is_doubtful and self._looks_explained()
-        ):
-            return self._climbed.best
-        return self._merged.best
+        if _beats(self._merged, self._climbed) and not self._looks_explained():
+            return self._merged.best
+        return self._climbed.best
 
     def schedule(self) -> Iterator[tuple[int, int]]:
         """Sizes and evaluations for the climbs, until the search has settled."""
         if self._merge():
-            return
+            # A small machine can fit one wrong label unnoticed, but is also quick to check.
+            if (size := self._merged.best.n_states) < LEAST_UNCHECKED:
+                smaller = [*(states for states in self._sizes(0) if states < size - 1), size - 1]
+                yield from ((states, 30 * states) for states in smaller if states > 1)
+            if not self._looks_explained():
+                return
         for level in itertools.count():
             states = 0
             for states in self._sizes(level):
@@ -103,7 +108,7 @@ class Ladder:
         shrinking = 10 * states
         allowed = (self._budget.max_evaluations or math.inf) - self.evaluations - shrinking
         if self._budget == Budget():
-            allowed = (WORK - self._work) / self._cost(states)
+            allowed = (self._most_work - self._work) / self._training.judge.climbing_cost(states)
         if allowed < CHAINS or time.monotonic() >= self._last_start:
             return False
         exploring = self._from(self._climbed.best, "likelihood", states)
@@ -118,13 +123,16 @@ class Ladder:
         return evaluations <= allowed and time.monotonic() < self._last_start
 
     def _merge(self) -> bool:
-        """Try state merging, and say whether its machine is beyond doubt."""
+        """Try state merging, and say whether its machine is convincing."""
         if not (found := self._merged_from(self._training)):
             return False
-        self._merged, self._merged_is_doubtful = found
-        if self._merged_is_doubtful or self._training.accuracy(self.best) < 1:
+        self._merged, doubtful = found
+        if self._training.accuracy(self.best) < 1:
             return False
-        return CONVINCING * self._merged.score > self._climbed.score or self._merging_foresees()
+        compresses = CONVINCING * self._merged.score > self._climbed.score
+        if compresses and self.best.n_states > LARGEST_UNPROMPTED:
+            self._most_work *= WORK_FOR_NOTHING
+        return not doubtful and (compresses or self._merging_foresees())
 
     def _merging_foresees(self) -> bool:
         """Whether merging on most labels gets the rest right, where guessing would not."""
@@ -138,8 +146,10 @@ class Ladder:
         return bool(FORESIGHT * (merged + 0.5) < guessed)
 
     def _merged_from(self, examples: Examples) -> tuple[Result[Machine], bool] | None:
-        merged = examples.judge.merge_states(self._max_states)
-        if not merged or self.evaluations == self._budget.max_evaluations:
+        if self.evaluations == self._budget.max_evaluations:
+            return None
+        effort = min(1, (self._end - time.monotonic()) / SECONDS_FOR_FULL_MERGING)
+        if not (merged := examples.judge.merge_states(self._max_states, effort)):
             return None
         links, doubtful = merged
         states = len(links) // self._inputs
@@ -172,11 +182,6 @@ class Ladder:
         commonest = np.bincount(self._training._labels).max() / len(right)
         return bool(rate < 0.6 * (1 - commonest) and excess < 4 * math.sqrt(2 * len(expected)))
 
-    def _cost(self, states: int) -> float:
-        """Of one evaluation, in about the nanoseconds of one core."""
-        nodes = self._training.judge.nodes
-        return 2_000 + 3 * nodes + 0.35 * states * (min(nodes, 50_000) + 8 * states * self._inputs)
-
     @staticmethod
     def _from(machine: Machine, aim: Literal["likelihood", "compression"], states: int) -> _Climb:
         fits = machine.n_states <= states
@@ -193,5 +198,5 @@ class Ladder:
         result = run.result(finish=False)
         assert result is not None
         self.evaluations += result.evaluations
-        self._work += result.evaluations * self._cost(method.states or 1)
+        self._work += result.evaluations * self._training.judge.climbing_cost(method.states or 1)
         return result

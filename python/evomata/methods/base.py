@@ -33,8 +33,6 @@ class Method(Settings, ABC):
 
     #: The method's name in a configuration file.
     name: ClassVar[str]
-    #: How long a trial may run between two looks from the loop; 0 means one generation.
-    slice_seconds: ClassVar[float] = 0.02
 
     @abstractmethod
     def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
@@ -42,8 +40,8 @@ class Method(Settings, ABC):
 
     @property
     def last_generation(self) -> int | None:
-        """The generation at which a trial ends, if the method sets one."""
-        return None
+        """The generation at which a trial ends, if the method has the setting `generations`."""
+        return getattr(self, "generations", None)
 
     def together(self, task: BaseTask[Any]) -> int:
         """How many trials are best advanced in one call."""

@@ -24,6 +24,8 @@ from evomata.settings import Count, setting
 from evomata.tasks.base import BaseTask, MachineTask
 from evomata.tasks.truth_table import TruthTable
 
+DEFAULT_STATES = 10
+
 
 @dataclass(frozen=True, kw_only=True)
 class Climb(Method):
@@ -53,7 +55,7 @@ class Climb(Method):
             return Started(_core.climb_networks(form, judge, setup), Network)
         task = self._require(task, MachineTask)
         self._refuse("a task for machines", "genes", "head", "neurons", "thresholds")
-        signature, states = task.signature, self.states or task.default_states
+        signature, states = task.signature, self.states or DEFAULT_STATES
         hints = [task.hints.get(symbol) if self.hints else None for symbol in signature.inputs]
         settings = self.settings() | machine_shape(task, signature, [states], states)
         settings["hints"] = [

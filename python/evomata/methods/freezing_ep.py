@@ -3,7 +3,6 @@
 P. J. Angeline, "Evolutionary Algorithms and Emergent Intelligence", thesis, 1993, chapter 5.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, ClassVar
@@ -12,8 +11,8 @@ from msgspec import Meta
 
 from evomata import _core
 from evomata.machine import Machine
-from evomata.methods import tournament
-from evomata.methods.base import Method, Started, States, machine_shape
+from evomata.methods.base import Started, States, machine_shape
+from evomata.methods.tournament import Opponents, Pool, Tournament
 from evomata.settings import Chance, Count, Natural, setting
 from evomata.tasks.base import BaseTask, MachineTask
 
@@ -21,19 +20,19 @@ Cap = Annotated[float, Meta(ge=0, le=0.99)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class FreezingEP(Method):
+class FreezingEP(Tournament):
     """Offspring inherit marks, set and cleared at random, that shield parts from mutation.
 
     The defaults are those of the source's freezing arm. `freeze_chance=0` gives its plain arm.
     """
 
     name: ClassVar[str] = "freezing-ep"
-    slice_seconds: ClassVar[float] = 0
+    coin_ties: ClassVar[bool] = True
 
     population: Annotated[int, Meta(ge=2, le=2 * _core.MAX_PARENTS, multiple_of=2)] = setting(
         300, "the better half stays, and each of them has one offspring"
     )
-    opponents: tournament.Opponents = setting(5, "that each machine meets in selection")
+    opponents: Opponents = setting(5, "that each machine meets in selection")
     generations: Natural = setting(5_000, "at most, after the random one")
     max_states: States = setting(32, "of a machine, which is flat")
     freeze_chance: Chance = setting(0.1, "that an offspring has one state and some links frozen")
@@ -45,14 +44,6 @@ class FreezingEP(Method):
     state_chance: Chance = setting(0.5, "that a mutation adds or deletes a state, not a link")
     output_chance: Chance = setting(0.5, "that a link's output is redrawn, not its next state")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        tournament.check_size(self.population, self.opponents)
-
-    @property
-    def last_generation(self) -> int:
-        return self.generations
-
     def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
         task = self._require(task, MachineTask)
         shape = machine_shape(task, task.signature, [self.max_states], min_states=1)
@@ -62,9 +53,6 @@ class FreezingEP(Method):
         trial = _core.freezing_ep(settings, judge, setup)
         return Started(trial, partial(Machine, signature=task.signature))
 
-    def together(self, task: BaseTask[Any]) -> int:
-        inputs = len(self._require(task, MachineTask).signature.inputs)
-        return tournament.together(self.population, self.max_states * inputs)
-
-    def select(self, trials: Sequence[_core.Trial]) -> None:
-        tournament.select(trials, self.opponents, coin_ties=True)
+    @property
+    def pool(self) -> Pool:
+        return Pool(self.population, self.max_states, self.opponents)

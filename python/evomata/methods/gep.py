@@ -51,10 +51,6 @@ class GEP(Method):
     ris_lengths: Lengths = setting((1, 2, 3), "of the fragments of ris_transposition")
     weight_lengths: Lengths = setting((2, 3, 5), "of the fragments of weight_transposition")
 
-    @property
-    def last_generation(self) -> int:
-        return self.generations
-
     def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
         task = self._require(task, TruthTable)
         if task.needs_thresholds and not self.thresholds:

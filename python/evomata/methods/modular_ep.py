@@ -4,7 +4,6 @@ K. Chellapilla and D. Czarnecki, "A Preliminary Investigation into Evolving Modu
 Machines", Congress on Evolutionary Computation, 1999.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, ClassVar
@@ -14,8 +13,8 @@ from msgspec import Meta
 from evomata import _core
 from evomata.errors import InputError, located, unknown
 from evomata.machine import Machine
-from evomata.methods import tournament
-from evomata.methods.base import Method, Started, States, machine_shape
+from evomata.methods.base import Started, States, machine_shape
+from evomata.methods.tournament import Opponents, Pool, Tournament
 from evomata.settings import Chance, Natural, setting
 from evomata.table import Signature, Symbol, alphabet
 from evomata.tasks.base import BaseTask, MachineTask
@@ -25,19 +24,19 @@ Modules = Annotated[tuple[States, ...], Meta(min_length=1, max_length=_core.MAX_
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModularEP(Method):
+class ModularEP(Tournament):
     """Each parent has one offspring, varied in one module; a tournament keeps half of them all.
 
     The defaults are those of the paper's modular arm. `max_states=25` gives its flat arm.
     """
 
     name: ClassVar[str] = "modular-ep"
-    slice_seconds: ClassVar[float] = 0
+    coin_ties: ClassVar[bool] = False
 
     parents: Annotated[int, Meta(ge=1, le=_core.MAX_PARENTS)] = setting(
         500, "each has one offspring"
     )
-    opponents: tournament.Opponents = setting(10, "that each machine meets in selection")
+    opponents: Opponents = setting(10, "that each machine meets in selection")
     generations: Natural = setting(250, "at most, after the random one")
     max_states: Modules | States = setting(
         (15, 10, 10), "in main and in each sub-module; one number gives flat machines"
@@ -69,15 +68,10 @@ class ModularEP(Method):
             raise InputError(f"max_states may add up to {_core.MAX_SEARCHED_STATES} at most")
         if self.module_outputs is not None and len(self.module_outputs) != len(sizes):
             raise InputError(f"module_outputs needs a list for each of the {len(sizes)} modules")
-        tournament.check_size(2 * self.parents, self.opponents)
 
     @property
     def _sizes(self) -> tuple[int, ...]:
         return (self.max_states,) if isinstance(self.max_states, int) else self.max_states
-
-    @property
-    def last_generation(self) -> int:
-        return self.generations
 
     def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
         task = self._require(task, MachineTask)
@@ -86,12 +80,9 @@ class ModularEP(Method):
         trial = _core.modular_ep(self._core_settings(**shape), judge, setup)
         return Started(trial, partial(Machine, signature=signature))
 
-    def together(self, task: BaseTask[Any]) -> int:
-        inputs = len(self._require(task, MachineTask).signature.inputs)
-        return tournament.together(2 * self.parents, sum(self._sizes) * inputs)
-
-    def select(self, trials: Sequence[_core.Trial]) -> None:
-        tournament.select(trials, self.opponents, coin_ties=False)
+    @property
+    def pool(self) -> Pool:
+        return Pool(2 * self.parents, sum(self._sizes), self.opponents)
 
     def _restrict(self, signature: Signature) -> Signature:
         if all(own == signature.outputs for own in self.module_outputs or ()):

@@ -1,7 +1,8 @@
 """The tournament selection of evolutionary programming, for many trials at once."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from msgspec import Meta
@@ -9,29 +10,51 @@ from numpy.typing import NDArray
 
 from evomata import _core
 from evomata.errors import InputError
+from evomata.methods.base import Method
+from evomata.tasks.base import BaseTask, MachineTask
 
 Opponents = Annotated[int, Meta(ge=1, le=1_000)]
 
 
-def check_size(pool: int, opponents: int) -> None:
-    if pool * opponents > _core.MAX_CONTESTS:
-        raise InputError(
-            f"{pool:,} machines with {opponents} opponents each pass the limit of "
-            f"{_core.MAX_CONTESTS:,} contests a generation; use fewer of either"
-        )
+class Pool(NamedTuple):
+    #: Parents and offspring together.
+    machines: int
+    #: The most that one of them may have.
+    states: int
+    opponents: int
 
 
-def together(pool: int, links: int) -> int:
-    """Enough trials to spread NumPy's cost per call, and few enough to stay in the cache."""
-    return max(1, min(8_000 // pool, 600_000 // (pool * links), 64))
+class Tournament(Method):
+    """A method that keeps the better half of a pool of machines after each generation."""
 
+    #: Whether a contest of equal scores is settled by a coin, and not won.
+    coin_ties: ClassVar[bool]
 
-def select(trials: Sequence[_core.Trial], opponents: int, coin_ties: bool) -> None:
-    """Keep the better half of each pool that awaits selection."""
-    waiting, reaches, words, lots = _core.contests(trials, opponents, coin_ties)
-    if waiting:
-        draws = words.view("<u4").reshape(opponents, -1)
-        _core.keep(waiting, survivors(reaches, draws, lots.reshape(len(waiting), -1)))
+    @property
+    @abstractmethod
+    def pool(self) -> Pool: ...
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        machines, _, opponents = self.pool
+        if machines * opponents > _core.MAX_CONTESTS:
+            raise InputError(
+                f"{machines:,} machines with {opponents} opponents each pass the limit of "
+                f"{_core.MAX_CONTESTS:,} contests a generation; use fewer of either"
+            )
+
+    def together(self, task: BaseTask[Any]) -> int:
+        """Enough trials to spread NumPy's cost per call, and few enough to stay in the cache."""
+        machines, states, _ = self.pool
+        links = machines * states * len(self._require(task, MachineTask).signature.inputs)
+        return max(1, min(8_000 // machines, 1_200_000 // links, 64))
+
+    def select(self, trials: Sequence[_core.Trial]) -> None:
+        opponents = self.pool.opponents
+        waiting, reaches, words, lots = _core.contests(trials, opponents, self.coin_ties)
+        if waiting:
+            draws = words.view("<u4").reshape(opponents, -1)
+            _core.keep(waiting, survivors(reaches, draws, lots.reshape(len(waiting), -1)))
 
 
 def survivors(

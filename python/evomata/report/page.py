@@ -8,18 +8,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from evomata import _core, files
 from evomata.errors import InputError
-from evomata.machine import Machine
+from evomata.formats import diagram
 from evomata.report import plots
+from evomata.report.replay import replays
 from evomata.studies import presets
 from evomata.studies.results import Arm, Study
-from evomata.tasks.ant import SENSES, Ant
-
-#: A longer walk is replayed only this far.
-MAX_REPLAY_STEPS = 20_000
+from evomata.tasks.ant import Ant
 
 
 def write_report(study: Study, path: files.PathLike) -> None:
@@ -94,32 +90,11 @@ def _without_group_ids(svg: str) -> str:
 def _champion(arm: Arm, study: Study) -> dict[str, Any]:
     result, ant = arm.champion, study.task if isinstance(study.task, Ant) else None
     shown = ant.prune(result.best) if ant else result.best
-    try:
-        drawing = _without_group_ids(shown.to_svg())
-    except InputError:
-        drawing = None
+    drawing = diagram.unless_too_large(shown.to_svg)
     return {
         "arm": arm.name,
         "result": result,
-        "unit": "states" if isinstance(shown, Machine) else "neurons",
         "shown": shown,
-        "drawing": drawing,
-        "replays": list(_replays(ant, shown)) if ant else [],
+        "drawing": drawing and _without_group_ids(drawing),
+        "replays": list(replays(ant, shown)) if ant else [],
     }
-
-
-def _replays(ant: Ant, machine: Machine) -> Iterator[dict[str, Any]]:
-    for walk in ant.walks(machine):
-        runner, steps = machine.runner(), []
-        for saw_food in walk.saw_food[:MAX_REPLAY_STEPS]:
-            state = f"m{runner.module}s{runner.state}"
-            steps.append([state, SENSES[saw_food], runner.step(SENSES[saw_food])])
-        yield {
-            "trail": walk.trail.name,
-            "size": walk.trail.size,
-            "food": np.flatnonzero(walk.trail.food).tolist(),
-            "gaps": np.flatnonzero(walk.trail.gaps).tolist(),
-            "poses": np.column_stack([walk.path, walk.headings])[: len(steps) + 1].tolist(),
-            "meals": walk.meals,
-            "steps": steps,
-        }

@@ -8,7 +8,6 @@ import numpy as np
 from evomata.formats import walk_picture
 from evomata.studies.results import Arm, Study
 from evomata.tasks.ant import Ant
-from evomata.tasks.truth_table import TruthTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -79,7 +78,7 @@ def student_t(study: Study, axes: "Axes | None" = None) -> "Axes":
 
 def mean_size(study: Study, axes: "Axes | None" = None) -> "Axes":
     """The mean size of the best: its states in main and in the sub-modules, or its neurons."""
-    unit = "neurons" if study.configuration["task"]["kind"] == TruthTable.kind else "states"
+    unit = next((arm.champion.best.unit for arm, _ in _arms(study)), "size")
     axes = _prepare(axes, "Generation", f"Mean {unit} of the best")
     labels: list[str] = []
     for arm, colour in _arms(study):

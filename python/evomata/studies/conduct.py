@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evomata.errors import InputError
+from evomata import catalogue
+from evomata.errors import InputError, attach_result
 from evomata.loop import choose_seed
-from evomata.studies.folder import Folder, decode_candidate
+from evomata.studies.folder import Folder
 from evomata.studies.ledger import Ledger, Progress
 from evomata.studies.local import Scheduler
 from evomata.studies.plan import Job, Plan
@@ -56,7 +57,7 @@ def conduct(
     except KeyboardInterrupt:
         pass
     except Exception as error:
-        vars(error)["evomata_result"] = so_far()
+        attach_result(error, so_far())
         raise
     finally:
         ledger.close(runner.checkpoints)
@@ -76,7 +77,7 @@ def _probe(plan: Plan, folder: Folder, ledger: Ledger) -> list[Any]:
         candidates = list(islice(chain.from_iterable(run.ask() for run in runs), PROBES))
         return [[c.to_dict(), s] for c, s in zip(candidates, task.scores(candidates), strict=True)]
     probes = list(manifest.get("probes", []))
-    known = [(decode_candidate(document), score) for document, score in probes]
+    known = [(catalogue.candidate_from(document), score) for document, score in probes]
     # Under noise a trial's best was partly lucky, so only the random candidates can be compared.
     results = [] if task.noisy else list(ledger.results.values())[:PROBES]
     known += [(result.best, result.score) for result in results]

@@ -184,11 +184,7 @@ def _encode(result: Result[Any]) -> str:
 def _decode(text: str) -> Result[Any]:
     record = files.parse_json(text)
     try:
-        best = decode_candidate(record["best"])
+        best = catalogue.candidate_from(record["best"])
         return Result(**record | {"best": best, "history": History.from_rows(record["history"])})
     except (KeyError, TypeError) as error:
         raise InputError(f"a trial's record is damaged ({error})") from None
-
-
-def decode_candidate(document: dict[str, Any]) -> Any:
-    return catalogue.find("format", document["format"]).from_dict(document)

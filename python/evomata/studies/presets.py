@@ -34,12 +34,7 @@ class Preset:
 
 def _solved(arm: Arm, by_generation: float = np.inf) -> str:
     solved = sum(r.solved and r.generations <= by_generation for r in arm.results.values())
-    return f"{solved} of {arm.trials} ({solved / arm.trials:.1%})"
-
-
-def _median(arm: Arm) -> str:
-    median = arm.outcomes.median_evaluations()
-    return "not reached" if median is None else f"{median:,}"
+    return arm.share_as_text(solved)
 
 
 _MUX = {
@@ -105,9 +100,9 @@ PRESETS = {
         # The source lists four runs an arm and leaves out a fifth, failed one, which counts here.
         figures=[
             Figure("freezing", "solved", "4 of 5", _solved),
-            Figure("freezing", "median evaluations to solve", "156,600", _median),
+            Figure("freezing", "median evaluations to solve", "156,600", Arm.median_as_text),
             Figure("plain", "solved", "4 of 5", _solved),
-            Figure("plain", "median evaluations to solve", "331,200", _median),
+            Figure("plain", "median evaluations to solve", "331,200", Arm.median_as_text),
         ],
         note="Over many trials freezing shows no gain.",
     ),

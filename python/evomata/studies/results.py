@@ -84,6 +84,13 @@ class Arm:
             history.by_generation(generations, column) for history in histories
         )
 
+    def share_as_text(self, trials: int) -> str:
+        return f"{trials} of {self.trials} ({trials / self.trials:.1%})"
+
+    def median_as_text(self) -> str:
+        median = self.outcomes.median_evaluations()
+        return "not reached" if median is None else f"{median:,}"
+
     def __repr__(self) -> str:
         return f"<Arm {self.name}: {self.solved} of {self.trials} trials solved>"
 
@@ -157,13 +164,12 @@ class Study:
         for arm in self.arms.values():
             if outcomes := arm.trials and arm.outcomes:
                 low, high = outcomes.success_interval()
-                median = outcomes.median_evaluations()
                 rows.append(
                     [
                         arm.name,
-                        f"{arm.solved} of {arm.trials} ({arm.solved / arm.trials:.1%})",
+                        arm.share_as_text(arm.solved),
                         f"{low:.1%} to {high:.1%}",
-                        "not reached" if median is None else f"{median:,}",
+                        arm.median_as_text(),
                         f"{outcomes.scores.mean():.6g}",
                     ]
                 )

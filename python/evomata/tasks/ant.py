@@ -11,9 +11,9 @@ from msgspec import Meta
 from evomata import _core
 from evomata.errors import InputError, brief, unknown
 from evomata.machine import Machine
-from evomata.settings import Count, Natural, Settings, checked, setting
+from evomata.settings import Count, Natural, checked, setting
 from evomata.table import Signature, Symbol
-from evomata.tasks.base import MachineTask
+from evomata.tasks.base import MachineTask, TaskSettings
 from evomata.trail import HEADINGS, STANDARD_TRAILS, Trail, Walk
 
 SENSES = ("empty", "food")
@@ -23,7 +23,7 @@ _SOURCES = str, os.PathLike, Trail
 
 
 @dataclass(frozen=True)
-class Ant(Settings, MachineTask):
+class Ant(TaskSettings, MachineTask):
     """Steer an ant that sees only the square ahead. The score is the food eaten, on all trails."""
 
     kind: ClassVar[str] = "ant"

@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import numpy as np
@@ -12,10 +13,14 @@ from evomata import _core
 from evomata.errors import InputError, brief
 from evomata.files import PathLike
 from evomata.machine import Machine
+from evomata.settings import Settings
 from evomata.table import Signature, Symbol
 
 
 class Candidate(Protocol):
+    #: What `size` counts.
+    unit: ClassVar[str]
+
     @property
     def size(self) -> int: ...
     @classmethod
@@ -51,7 +56,7 @@ class BaseTask(ABC, Generic[C]):
     #: The task's name in a configuration file.
     kind: ClassVar[str]
     #: The budget of a search that has no other.
-    default_evaluations: ClassVar[int] = 10_000_000
+    default_evaluations: ClassVar[int] = 100_000
 
     @property
     @abstractmethod
@@ -108,11 +113,17 @@ class BaseTask(ABC, Generic[C]):
         return {name: value for name, value in vars(self).items() if name != "judge"}
 
 
+class TaskSettings(Settings):
+    """What the table `[task]` of a configuration file is read into."""
+
+    @classmethod
+    def make_task(cls, table: dict[str, Any], folder: Path) -> Any:
+        """Usually the settings are the task. Data files are looked for relative to `folder`."""
+        return cls.from_table(table)
+
+
 class MachineTask(BaseTask[Machine]):
     """A task for every method that makes machines."""
-
-    #: How many states a search gives its machines unless it is told.
-    default_states: ClassVar[int] = 10
 
     @property
     @abstractmethod

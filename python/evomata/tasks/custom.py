@@ -23,7 +23,6 @@ class Task(MachineTask):
     """
 
     kind: ClassVar[str] = "function"
-    default_evaluations: ClassVar[int] = 100_000
 
     def __init__(
         self,
@@ -94,8 +93,15 @@ class Task(MachineTask):
                 "a vectorized task cannot watch one machine; use machine.prune(sequences)"
             )
         watched = _Watched(machine._core, machine._signature)
-        self.score(watched)
-        return machine.prune(watched.sequences)
+        score = self.score(watched)
+        pruned = machine.prune(watched.sequences)
+        is_faithful = bool(watched.sequences) if self._noisy else self.score(pruned) == score
+        if not is_faithful:
+            raise InputError(
+                "pruning would change the score, so fitness uses the machine by other means than "
+                "its run and runner, or is random; use machine.prune(sequences)"
+            )
+        return pruned
 
     def settings(self) -> dict[str, Any]:
         return {

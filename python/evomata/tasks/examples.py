@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from evomata import _core, files
 from evomata.errors import InputError, brief, located, unknown
-from evomata.formats import examples_file
-from evomata.formats.words import Record
+from evomata.formats import example_rows, examples_file
 from evomata.machine import Machine
-from evomata.settings import Settings, checked, setting
-from evomata.table import Packed, Purpose, Signature, Symbol, alphabet, as_symbol, as_word, in_order
-from evomata.tasks.base import MachineTask
+from evomata.settings import checked, setting
+from evomata.table import Packed, Purpose, Signature, Symbol
+from evomata.tasks.base import MachineTask, TaskSettings
 
 #: Each of a climb's chains on examples lives long, so there are few.
 CHAINS = 4
@@ -37,20 +36,19 @@ class Examples(MachineTask):
     """
 
     kind: ClassVar[str] = "examples"
-    default_evaluations: ClassVar[int] = 100_000
 
     def __init__(self, rows: Iterable[tuple[Iterable[Symbol], Any]]) -> None:
-        self._read("classify", _records(rows), "row", _python_symbol)
+        self._hold(example_rows.from_python("classify", rows))
 
     @classmethod
     def traces(cls, rows: Iterable[tuple[Iterable[Symbol], Iterable[Symbol]]]) -> Self:
         """From (inputs, outputs) pairs of equal length."""
-        return cls.__new__(cls)._read("transduce", _records(rows), "row", _python_symbol)
+        return cls.__new__(cls)._hold(example_rows.from_python("transduce", rows))
 
     @classmethod
     def sequence(cls, symbols: Iterable[Symbol]) -> Self:
         """From one sequence, in which each symbol is to be predicted from those before it."""
-        return cls.__new__(cls)._read("predict", _records([(symbols, None)]), "row", _python_symbol)
+        return cls.__new__(cls)._hold(example_rows.from_python("predict", [(symbols, None)]))
 
     @classmethod
     def load(cls, path: files.PathLike, purpose: str | None = None) -> Self:
@@ -60,51 +58,11 @@ class Examples(MachineTask):
             found, records = examples_file.parse(files.read_text(path), Path(path).suffix, wanted)
             if wanted not in (None, found):
                 raise InputError(f"these are examples to {found}, not to {wanted}")
-            examples = cls.__new__(cls)._read(found, records, "line", as_word)
-        examples._file = str(path)
-        return examples
+            return cls.__new__(cls)._hold(example_rows.from_file(found, records), str(path))
 
-    def _read(
-        self,
-        purpose: Purpose,
-        records: Iterable[Record],
-        unit: str,
-        convert: Callable[[Any], Symbol],
-    ) -> Self:
-        inputs = _Numbering(convert)
-        outputs = inputs if purpose == "predict" else _Numbering(convert)
-        read: list[int] = []
-        labels: list[int] = []
-        ends, rows, length = [], [], 0
-        #: Each row's line in its file, or its position in its list.
-        self.lines: list[int] = []
-        for row, (line, symbols, label) in enumerate(records):
-            self.lines.append(line)
-            try:
-                if (length := length + len(symbols) + 1) > _core.MAX_EXAMPLES_LENGTH:
-                    raise InputError(
-                        f"the examples pass the limit of {_core.MAX_EXAMPLES_LENGTH:,} symbols"
-                    )
-                if purpose == "predict":
-                    symbols, label = symbols[:-1], symbols[1:]
-                elif purpose == "transduce" and len(label := _as_list(label)) != len(symbols):
-                    raise InputError(f"{len(symbols)} inputs have {len(label)} outputs")
-                elif label is None:
-                    continue
-                read += inputs.numbers(symbols)
-                labels += outputs.numbers([label] if purpose == "classify" else label)
-                ends.append(len(read))
-                rows.append(row)
-            except InputError as error:
-                raise InputError(f"{unit} {line}: {error}") from None
-        if not read:
-            raise InputError("there are no labelled examples with any symbols")
-        self._signature = Signature(
-            inputs.alphabet("inputs"), outputs.alphabet("labels"), purpose=purpose
-        )
-        self._sequences = Packed(inputs.renumber(read), np.array(ends, np.uint32))
-        self._labels = outputs.renumber(labels)
-        self._rows, self._file = np.array(rows), ""
+    def _hold(self, numbered: example_rows.Numbered, file: str = "") -> Self:
+        self._signature, self._sequences, self._labels, self._rows, self.lines = numbered
+        self._file = file
         return self
 
     def _keeping(self, kept: NDArray[np.bool_]) -> Self:
@@ -193,11 +151,8 @@ class Examples(MachineTask):
             np.append(0, 1 + column.astype(np.int64)) for column in machine._core.trace(*sequences)
         )
         ours = {str(symbol): number for number, symbol in enumerate(self._signature.outputs)}
-        spoken = (
-            "" if machine.initial_output is None else str(machine.initial_output),
-            *map(str, machine.outputs),
-        )
-        labels = np.array([ours.get(symbol, -1) for symbol in spoken])
+        spoken = machine.initial_output, *machine.outputs
+        labels = np.array([-1 if said is None else ours.get(str(said), -1) for said in spoken])
         answering = (
             np.where(sequences.lengths, sequences.ends, 0)
             if self.has_initial_output
@@ -229,59 +184,8 @@ class Examples(MachineTask):
         )
 
 
-class _Numbering(dict[Any, int]):
-    """Numbers symbols as they are met."""
-
-    def __init__(self, convert: Callable[[Any], Symbol]) -> None:
-        self._convert = convert
-        self._symbols: list[Symbol] = []
-
-    def __missing__(self, key: Any) -> int:
-        if len(self) == _core.MAX_SYMBOLS:
-            raise InputError(
-                f"there are more than {_core.MAX_SYMBOLS} different symbols, the limit"
-            )
-        self._symbols.append(self._convert(key))
-        return self.setdefault(key, len(self))
-
-    def numbers(self, symbols: Iterable[Any]) -> list[int]:
-        try:
-            return list(map(self.__getitem__, symbols))
-        except TypeError:
-            raise InputError(
-                "a symbol or label is a string or an integer; for traces use Examples.traces"
-            ) from None
-
-    def alphabet(self, name: str) -> tuple[Symbol, ...]:
-        return alphabet(name, in_order(self._symbols))
-
-    def renumber(self, numbers: list[int]) -> NDArray[np.uint16]:
-        """The same symbols by their places in the alphabet."""
-        places = {symbol: place for place, symbol in enumerate(in_order(self._symbols))}
-        return np.array([places[symbol] for symbol in self._symbols], np.uint16).take(numbers)
-
-
-def _python_symbol(value: object) -> Symbol:
-    return int(value) if isinstance(value, bool | np.bool_) else as_symbol(value)
-
-
-def _as_list(symbols: Any) -> list[Any]:
-    if not isinstance(symbols, Iterable):
-        raise InputError(f"expected a sequence, got {brief(symbols)}")
-    return list(symbols.tolist() if isinstance(symbols, np.ndarray) and symbols.ndim else symbols)
-
-
-def _records(rows: Any) -> Iterator[Record]:
-    if isinstance(rows, str | Path):
-        raise InputError("expected (sequence, label) pairs; to read a file, use Examples.load")
-    for number, row in enumerate(_as_list(rows.items() if isinstance(rows, dict) else rows)):
-        if not isinstance(row, tuple | list) or len(row) != 2 or not isinstance(row[0], Iterable):
-            raise InputError(f"row {number}: expected a sequence and its label, got {brief(row)}")
-        yield Record(number, _as_list(row[0]), row[1])
-
-
 @dataclass(frozen=True, kw_only=True)
-class ExamplesSource(Settings):
+class ExamplesSource(TaskSettings):
     """Examples in a configuration file."""
 
     file: str = field(metadata={"about": "Abbadingo, StaMinA or CSV"})

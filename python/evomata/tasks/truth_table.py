@@ -16,8 +16,8 @@ from evomata import _core, files
 from evomata.errors import InputError, brief, located
 from evomata.formats import truth_file
 from evomata.network import Inputs, Network, as_bits, row_numbers
-from evomata.settings import Settings, checked, setting
-from evomata.tasks.base import BaseTask
+from evomata.settings import checked, setting
+from evomata.tasks.base import BaseTask, TaskSettings
 
 
 class TruthTable(BaseTask[Network]):
@@ -27,6 +27,7 @@ class TruthTable(BaseTask[Network]):
     """
 
     kind: ClassVar[str] = "truth-table"
+    default_evaluations: ClassVar[int] = 10_000_000
 
     def __init__(self, rows: ArrayLike, outputs: ArrayLike, *, _lines: Sequence[int] = ()) -> None:
         bits, wanted = as_bits("rows", rows), as_bits("outputs", outputs)
@@ -150,7 +151,7 @@ class TruthTable(BaseTask[Network]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TruthTableSource(Settings):
+class TruthTableSource(TaskSettings):
     """A truth table in a configuration file, which gives just one of these."""
 
     multiplexer: Literal[3, 6, 11] | None = setting(None, "its inputs: 3, 6 or 11")

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evomata import _core
 from evomata.errors import InputError, brief, located, unknown
@@ -13,7 +14,6 @@ from evomata.table import (
     COLUMNS,
     FROZEN,
     STATE_FROZEN,
-    Module,
     Purpose,
     Signature,
     Symbol,
@@ -32,30 +32,30 @@ def to_document(table: Table) -> dict[str, Any]:
         document["initial_output"] = table.initial_symbol
     if signature.purpose:
         document["purpose"] = signature.purpose
-    document["modules"] = [
-        _write_module(number, module, signature) for number, module in enumerate(table.modules())
-    ]
+    document["modules"], first = [], 0
+    for number, (size, start) in enumerate(table.sizes_and_starts):
+        links = table.links[first : first + size]
+        document["modules"].append({"start": start, **_write_module(number, links, signature)})
+        first += size
     return document
 
 
-def _write_module(number: int, module: Module, signature: Signature) -> dict[str, Any]:
-    states = list(enumerate(module.states))
+def _write_module(own: int, links: NDArray[np.uint16], signature: Signature) -> dict[str, Any]:
+    inputs, outputs, keys = signature.inputs, signature.outputs, list(map(str, signature.inputs))
+    frozen_links = zip(*(axis.tolist() for axis in links[:, :, FROZEN].nonzero()), strict=True)
     optional = {
-        "outputs": signature.module_outputs and list(signature.module_outputs[number]),
-        "frozen_states": [at for at, state in states if state.frozen],
-        "frozen_links": [
-            [at, link.input] for at, state in states for link in state.links if link.frozen
-        ],
+        "outputs": signature.module_outputs and list(signature.module_outputs[own]),
+        "frozen_states": links[:, 0, STATE_FROZEN].nonzero()[0].tolist(),
+        "frozen_links": [[state, inputs[read]] for state, read in frozen_links],
     }
-    rows = [
+    states = [
         {
-            str(link.input): [link.output, link.next] + [link.control] * (link.control != number)
-            for link in state.links
+            key: [outputs[said], to] if control == own else [outputs[said], to, control]
+            for key, (said, to, control, _, _) in zip(keys, row, strict=True)
         }
-        for state in module.states
+        for row in links.tolist()
     ]
-    given = {key: value for key, value in optional.items() if value}
-    return {"start": module.start, **given, "states": rows}
+    return {key: value for key, value in optional.items() if value} | {"states": states}
 
 
 def to_text(table: Table) -> str:

@@ -1,24 +1,55 @@
 //! The threads of one trial.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::error::{Invalid, Result, ensure};
 
 pub const MAX_THREADS: usize = 1_024;
 
+/// Waking a thread takes about as long as a small generation, so after one a helper stays awake
+/// for this long.
+const VIGIL: Duration = Duration::from_micros(200);
+
 /// The caller and its helpers. It owns their pool, as Rayon's global one hangs after a `fork`.
-pub struct Workers(Option<rayon::ThreadPool>);
+pub struct Workers {
+    pool: Option<rayon::ThreadPool>,
+    vigil: Arc<Vigil>,
+}
+
+#[derive(Default)]
+struct Vigil {
+    is_kept: AtomicBool,
+    /// How often work has been shared.
+    rounds: AtomicU64,
+}
+
+impl Vigil {
+    fn keep(&self) {
+        let (mut round, mut since) = (self.rounds.load(Relaxed), Instant::now());
+        while since.elapsed() < VIGIL {
+            rayon::yield_now();
+            std::thread::yield_now();
+            if round != self.rounds.load(Relaxed) {
+                (round, since) = (self.rounds.load(Relaxed), Instant::now());
+            }
+        }
+        self.is_kept.store(false, Relaxed);
+    }
+}
 
 impl Workers {
     pub fn new(threads: usize) -> Result<Self> {
         ensure!((1..=MAX_THREADS).contains(&threads), "threads must be 1 to {MAX_THREADS}");
         let pool =
             (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads - 1).build());
-        pool.transpose().map(Workers).map_err(|error| Invalid(format!("no threads: {error}")))
+        let pool = pool.transpose().map_err(|error| Invalid(format!("no threads: {error}")))?;
+        Ok(Workers { pool, vigil: Arc::default() })
     }
 
     pub fn count(&self) -> usize {
-        1 + self.0.as_ref().map_or(0, rayon::ThreadPool::current_num_threads)
+        1 + self.pool.as_ref().map_or(0, rayon::ThreadPool::current_num_threads)
     }
 
     /// Calls `work` on consecutive chunks of `items`, with the position at which each begins.
@@ -36,13 +67,16 @@ impl Workers {
         let next = || chunks.lock().unwrap_or_else(PoisonError::into_inner).next();
         let take_part =
             || std::iter::from_fn(next).for_each(|(index, chunk)| work(index * size, chunk));
-        match &self.0 {
-            // The caller begins at once, as a helper may take long to wake.
-            Some(pool) if helpers > 0 => pool.in_place_scope(|scope| {
-                (0..helpers).for_each(|_| scope.spawn(|_| take_part()));
-                take_part();
-            }),
-            _ => take_part(),
-        }
+        let Some(pool) = self.pool.as_ref().filter(|_| helpers > 0) else { return take_part() };
+        // The caller begins at once, as a helper may take long to wake.
+        pool.in_place_scope(|scope| {
+            (0..helpers).for_each(|_| scope.spawn(|_| take_part()));
+            if !self.vigil.is_kept.swap(true, Relaxed) {
+                let vigil = self.vigil.clone();
+                pool.spawn(move || vigil.keep());
+            }
+            take_part();
+            self.vigil.rounds.fetch_add(1, Relaxed);
+        });
     }
 }

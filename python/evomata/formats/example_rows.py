@@ -12,6 +12,11 @@ from evomata.errors import InputError, brief
 from evomata.formats.words import Record
 from evomata.table import Packed, Purpose, Signature, Symbol, alphabet, as_symbol, as_word, in_order
 
+_ROWS = tuple, list
+#: These come first, as asking whether something is iterable is slow.
+_PLAIN = *_ROWS, str
+_SEQUENCES = *_PLAIN, Iterable
+
 
 class Numbered(NamedTuple):
     signature: Signature
@@ -102,6 +107,8 @@ def _python_symbol(value: object) -> Symbol:
 
 
 def _as_list(symbols: Any) -> list[Any]:
+    if isinstance(symbols, _PLAIN):
+        return list(symbols)
     if not isinstance(symbols, Iterable):
         raise InputError(f"expected a sequence, got {brief(symbols)}")
     return list(symbols.tolist() if isinstance(symbols, np.ndarray) and symbols.ndim else symbols)
@@ -111,6 +118,6 @@ def _records(rows: Any) -> Iterator[Record]:
     if isinstance(rows, str | Path):
         raise InputError("expected (sequence, label) pairs; to read a file, use Examples.load")
     for number, row in enumerate(_as_list(rows.items() if isinstance(rows, dict) else rows)):
-        if not isinstance(row, tuple | list) or len(row) != 2 or not isinstance(row[0], Iterable):
+        if not isinstance(row, _ROWS) or len(row) != 2 or not isinstance(row[0], _SEQUENCES):
             raise InputError(f"row {number}: expected a sequence and its label, got {brief(row)}")
         yield Record(number, _as_list(row[0]), row[1])

@@ -37,7 +37,7 @@ MARGIN = 3.0
 #: A merged machine is taken at once if it makes the labels' code so many times shorter, or if
 #: merging makes so many times fewer mistakes than one state on labels that it has not seen.
 CONVINCING, FORESIGHT = 10, 50
-#: A merged machine of fewer states is checked against climbs of smaller sizes.
+#: A merged machine of fewer states is checked against a climb at a smaller size.
 LEAST_UNCHECKED = 32
 #: With less time than this, merging gives up sooner.
 SECONDS_FOR_FULL_MERGING = 2.0
@@ -86,8 +86,8 @@ class Ladder:
         if self._merge():
             # A small machine can fit one wrong label unnoticed, but is also quick to check.
             if (size := self._merged.best.n_states) < LEAST_UNCHECKED:
-                smaller = [*(states for states in self._sizes(0) if states < size - 1), size - 1]
-                yield from ((states, 30 * states) for states in smaller if states > 1)
+                states = max(1, min(size - 1, 14))
+                yield states, 20 * states
             if not self._looks_explained():
                 return
         for level in itertools.count():

@@ -153,7 +153,8 @@ impl<'a> Field<'a> {
             if left == 0 {
                 break;
             }
-            free = self.run(simd);
+            free =
+                if self.log.is_some() { self.run::<true>(simd) } else { self.run::<false>(simd) };
         }
         // Parked ants used their first link.
         self.scratch.rules.iter_mut().for_each(|rules| rules.used_at[..2].fill(0));
@@ -191,33 +192,25 @@ impl<'a> Field<'a> {
             larder.put_back_all(lane, self.chart.pellets);
         }
         let began = self.deadlines[lane] - self.steps;
+        let last_stamp = rules[lane].read_back(simd, machine, self.meanings, keep_marks);
         Outcome {
             food: self.food[lane] + meals(self.situations[lane]),
-            last_meal: (rules[lane].read_back(simd, machine, self.meanings, keep_marks)
-                >> SHIFT_BITS)
-                .saturating_sub(began),
+            last_meal: (last_stamp >> SHIFT_BITS).saturating_sub(began),
         }
     }
 
     /// Walks until some lanes are done, and returns them as a bit mask.
     #[inline(always)]
-    fn run(&mut self, simd: impl Simd) -> u32 {
+    fn run<const LOG: bool>(&mut self, simd: impl Simd) -> u32 {
         let deadline = self.deadlines.into_iter().fold(u32::MAX, u32::min);
         loop {
             let review = (self.clock + 1).next_multiple_of(STRETCH);
             let end = deadline.min(review);
-            let looped = match self.log {
-                Some(_) => apart(
-                    simd,
-                    #[inline(always)]
-                    || self.walk_until::<true>(end),
-                ),
-                None => apart(
-                    simd,
-                    #[inline(always)]
-                    || self.walk_until::<false>(end),
-                ),
-            };
+            let looped = apart(
+                simd,
+                #[inline(always)]
+                || self.walk_until::<LOG>(end),
+            );
             let mut done = 0;
             if looped || self.clock == deadline {
                 for lane in 0..LANES {

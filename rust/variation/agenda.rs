@@ -9,7 +9,7 @@ const END: u32 = u32::MAX;
 
 /// Does each item's pieces of work in turn.
 ///
-/// `plan` chooses an item's next piece, or None when it is done; `work` then does that piece.
+/// `plan` chooses an item's next piece and gives its kind, if any is left; `work` then does it.
 #[inline(always)]
 pub fn work_through<T>(
     items: &mut [T],

@@ -67,7 +67,7 @@ pub trait Draw {
 ///
 /// Each takes the whole part of a product and leaves the rest. Together they are uniform to within
 /// the number of their combinations over 2^64.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Lot(u64);
 
 impl Draw for Lot {

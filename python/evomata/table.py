@@ -133,11 +133,17 @@ class Table:
     def initial_symbol(self) -> Symbol | None:
         return None if self.initial_output is None else self.signature.outputs[self.initial_output]
 
+    def by_module(self) -> Iterator[tuple[int, NDArray[np.uint16]]]:
+        """Each module's start state and its part of `links`."""
+        first = 0
+        for size, start in self.sizes_and_starts:
+            yield start, self.links[first : first + size]
+            first += size
+
     def modules(self) -> Iterator[Module]:
         """The table with its symbols spelled out."""
-        rows = iter(self.links.tolist())
-        for size, start in self.sizes_and_starts:
-            yield Module(start, [self._state(next(rows)) for _ in range(size)])
+        for start, links in self.by_module():
+            yield Module(start, [self._state(row) for row in links.tolist()])
 
     def _state(self, row: list[list[int]]) -> State:
         inputs, outputs = self.signature.inputs, self.signature.outputs

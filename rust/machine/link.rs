@@ -12,8 +12,8 @@ use crate::error::{Result, ensure};
 pub const NEXT: Field = Field { shift: 0, bits: 15 };
 pub const CONTROL: Field = NEXT.then(4);
 pub const OUTPUT: Field = CONTROL.then(10);
-pub const FROZEN: Field = OUTPUT.then(1);
-pub const STATE_FROZEN: Field = FROZEN.then(1);
+const FROZEN: Field = OUTPUT.then(1);
+const STATE_FROZEN: Field = FROZEN.then(1);
 pub const USED: Field = STATE_FROZEN.then(1);
 
 /// Summed over a machine's modules.

@@ -32,11 +32,10 @@ def to_document(table: Table) -> dict[str, Any]:
         document["initial_output"] = table.initial_symbol
     if signature.purpose:
         document["purpose"] = signature.purpose
-    document["modules"], first = [], 0
-    for number, (size, start) in enumerate(table.sizes_and_starts):
-        links = table.links[first : first + size]
-        document["modules"].append({"start": start, **_write_module(number, links, signature)})
-        first += size
+    document["modules"] = [
+        {"start": start, **_write_module(number, links, signature)}
+        for number, (start, links) in enumerate(table.by_module())
+    ]
     return document
 
 

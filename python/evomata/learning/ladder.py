@@ -127,10 +127,10 @@ class Ladder:
         if not (found := self._merged_from(self._training)):
             return False
         self._merged, doubtful = found
-        if self._training.accuracy(self.best) < 1:
+        if self._training.accuracy(best := self.best) < 1:
             return False
         compresses = CONVINCING * self._merged.score > self._climbed.score
-        if compresses and self.best.n_states > LARGEST_UNPROMPTED:
+        if compresses and best.n_states > LARGEST_UNPROMPTED:
             self._most_work *= WORK_FOR_NOTHING
         return not doubtful and (compresses or self._merging_foresees())
 

@@ -2,16 +2,14 @@
 //!
 //! Only `bindings` knows Python.
 
-pub mod ant;
 #[cfg(feature = "python")]
 mod bindings;
-pub mod dot;
 pub mod error;
-pub mod exact;
-pub mod examples;
+pub mod learn;
 pub mod machine;
+pub mod methods;
 pub mod network;
 mod processor;
 pub mod random;
 pub mod search;
-pub mod variation;
+pub mod tasks;

@@ -8,9 +8,9 @@ use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
 use super::machine::{MachineJudge, PyMachine};
-use crate::ant::{Action, Ant, Outcome, Pose, Trail};
 use crate::error::{Invalid, Result, ensure};
-use crate::exact::Problem;
+use crate::tasks::ant::exact::Problem;
+use crate::tasks::ant::{Action, Ant, Outcome, Pose, Trail};
 
 #[pyclass(frozen, extends = MachineJudge, name = "Ant", module = "evomata._core")]
 pub struct PyAnt(pub Arc<Ant>);

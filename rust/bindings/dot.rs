@@ -6,7 +6,7 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 
-use crate::dot::Text;
+use crate::machine::dot::Text;
 
 /// The graph's attributes, the nodes with theirs, the edges, and the attributes' values.
 type Parts<'a, 'py> = (
@@ -18,7 +18,7 @@ type Parts<'a, 'py> = (
 
 #[pyfunction]
 pub fn parse_dot<'a, 'py>(py: Python<'py>, text: &'a str) -> PyResult<Parts<'a, 'py>> {
-    let graph = py.detach(|| crate::dot::parse(text))?;
+    let graph = py.detach(|| crate::machine::dot::parse(text))?;
     let nodes = graph.nodes.into_iter().map(|(name, own)| (name, own.map(|at| at.unwrap_or(0))));
     let edges = Array2::from(graph.edges).into_pyarray(py);
     Ok((graph.attributes, nodes.collect(), edges, graph.values.into_iter().collect()))

@@ -8,9 +8,9 @@ use pyo3::prelude::*;
 use super::machine::MachineJudge;
 use super::parse;
 use super::trial::PyTrial;
-use crate::examples::learner::Learner;
-use crate::examples::{Examples, Sequences};
-use crate::search::climb::Climb;
+use crate::learn::learner::Learner;
+use crate::methods::climb::Climb;
+use crate::tasks::examples::{Examples, Sequences};
 
 #[pyclass(frozen, extends = MachineJudge, name = "Examples", module = "evomata._core")]
 pub struct PyExamples(Arc<Examples>);

@@ -8,14 +8,14 @@ use super::network::TruthTable;
 use super::parse;
 use super::trial::PyTrial;
 use crate::error::Result;
+use crate::machine::variation::freezing::Freezing;
+use crate::machine::variation::modular::Modular;
+use crate::machine::variation::{Space, Variation};
+use crate::methods::climb::Climb;
+use crate::methods::climb::machines::Machines;
+use crate::methods::ep::Population;
+use crate::methods::gep::Gep;
 use crate::network::genetics::Genetics;
-use crate::network::gep::Gep;
-use crate::search::climb::Climb;
-use crate::search::population::Population;
-use crate::variation::freezing::Freezing;
-use crate::variation::modular::Modular;
-use crate::variation::nudge::Machines;
-use crate::variation::{Space, Variation};
 
 fn start_population<V: Variation + 'static>(
     variation: impl FnOnce(&Space) -> Result<V>,

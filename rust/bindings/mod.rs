@@ -57,7 +57,7 @@ mod _core {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const MAX_MEAN_OPERATORS: f64 = crate::variation::modular::MAX_MEAN_OPERATORS;
+    const MAX_MEAN_OPERATORS: f64 = crate::machine::variation::modular::MAX_MEAN_OPERATORS;
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
@@ -69,28 +69,32 @@ mod _core {
 
     /// Python checks settings against the same limits, to name the setting in its message.
     fn add_limits(module: &Bound<PyModule>) -> PyResult<()> {
-        use crate::{ant, exact, examples, machine, network, random, search, variation};
+        use crate::machine::{self, variation};
+        use crate::methods::{climb, ep, gep};
+        use crate::tasks::ant::{self, exact};
+        use crate::tasks::examples;
+        use crate::{network, random, search};
         let limits = [
-            ("MAX_CHAINS", search::climb::MAX_CHAINS),
+            ("MAX_CHAINS", climb::MAX_CHAINS),
             ("MAX_CHANGES", random::MAX_DISTINCT),
             ("MAX_CONTESTS", super::selection::MAX_CONTESTS),
             ("MAX_EXACT_STATES", exact::MAX_STATES),
             ("MAX_EXAMPLES_LENGTH", examples::MAX_LENGTH),
-            ("MAX_FRAGMENT", network::genetics::MAX_FRAGMENT),
+            ("MAX_FRAGMENT", gep::MAX_FRAGMENT),
             ("MAX_GENES", network::MAX_GENES),
             ("MAX_HEAD", network::MAX_HEAD),
             ("MAX_INPUTS", network::MAX_INPUTS),
             ("MAX_LEARNED_STATES", examples::MAX_STATES),
             ("MAX_LINKS", machine::MAX_LINKS),
             ("MAX_MODULES", machine::MAX_MODULES),
-            ("MAX_PARENTS", search::population::MAX_PARENTS),
-            ("MAX_POPULATION", network::gep::MAX_POPULATION),
+            ("MAX_PARENTS", ep::MAX_PARENTS),
+            ("MAX_POPULATION", gep::MAX_POPULATION),
             ("MAX_SEARCHED_STATES", variation::MAX_SEARCHED_STATES),
             ("MAX_SIDE", ant::MAX_SIDE),
             ("MAX_STEPS", ant::MAX_STEPS as usize),
             ("MAX_SYMBOLS", machine::MAX_SYMBOLS),
             ("MAX_THREADS", search::MAX_THREADS),
-            ("WINS_BITS", search::contest::WINS_BITS as usize),
+            ("WINS_BITS", ep::contest::WINS_BITS as usize),
         ];
         limits.into_iter().try_for_each(|(name, limit)| module.add(name, limit))
     }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::network::table::{Rows, Table};
+use crate::network::rows::Rows;
 use crate::network::{Layout, Network, Neuron};
 use crate::search::Judge;
+use crate::tasks::truth_table::Table;
 
 /// Inputs, head length, largest arity, genes, and whether there are thresholds.
 type LayoutParts = (usize, usize, usize, usize, bool);

@@ -7,9 +7,9 @@ use pyo3::prelude::*;
 
 use super::trial::PyTrial;
 use crate::error::{Invalid, Result, ensure};
+use crate::methods::ep::Population;
+use crate::methods::ep::contest::{draw_lots, draw_opponents, reaches};
 use crate::processor::at_its_best;
-use crate::search::contest::{draw_lots, draw_opponents, reaches};
-use crate::search::population::Population;
 use crate::search::{Engine, Trial};
 
 /// The most contests in one trial's selection.

@@ -12,7 +12,7 @@ use super::machine::PyMachine;
 use super::network::PyNetwork;
 use super::parse;
 use crate::error::{Invalid, Result};
-use crate::examples::guess::Guess;
+use crate::learn::guess::Guess;
 use crate::machine::Machine;
 use crate::network::Network;
 use crate::random::Key;

@@ -1,11 +1,13 @@
 //! The modular Mealy machine and its interpreter.
 
+pub mod dot;
 pub mod flat;
 pub mod jumps;
 pub mod link;
 mod partition;
 mod prune;
 pub mod records;
+pub mod variation;
 
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};

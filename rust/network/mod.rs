@@ -5,8 +5,7 @@
 
 mod expression;
 pub mod genetics;
-pub mod gep;
-pub mod table;
+pub mod rows;
 
 use std::ops::Range;
 
@@ -97,9 +96,9 @@ impl Layout {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "(Layout, Vec<u8>, Vec<i16>)")]
 pub struct Network {
-    layout: Layout,
-    symbols: Vec<u8>,
-    values: Vec<i16>,
+    pub(crate) layout: Layout,
+    pub(crate) symbols: Vec<u8>,
+    pub(crate) values: Vec<i16>,
 }
 
 impl TryFrom<(Layout, Vec<u8>, Vec<i16>)> for Network {

@@ -1,8 +1,5 @@
 //! Searches, and what they share. Nothing here knows a particular task.
 
-pub mod climb;
-pub mod contest;
-pub mod population;
 mod trial;
 mod workers;
 

@@ -13,10 +13,10 @@ use std::time::Duration;
 
 use self::bound::Moats;
 use self::explorer::{Depth, Explorer};
-use crate::ant::{Action, Ant, Pose, Trail};
 use crate::error::{Invalid, Result, ensure};
 use crate::machine::{Link, MAIN, Machine, Module, Parts};
 use crate::search::MAX_THREADS;
+use crate::tasks::ant::{Action, Ant, Pose, Trail};
 
 pub const MAX_STATES: usize = 32;
 pub const MAX_PELLETS: usize = 4_096;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::bound::Remaining;
 use super::{MAX_STATES, Problem, Rule, Shared, Table};
-use crate::ant::{Action, FOOD};
+use crate::tasks::ant::{Action, FOOD};
 
 /// A walk that has come to a link that is not filled in.
 #[derive(Clone)]

@@ -1,15 +1,12 @@
 //! The artificial ant: a machine steers it over a torus, and scores the food that it eats.
 
-mod chart;
-mod lanes;
-mod larder;
-mod rules;
-mod situation;
+pub mod exact;
+mod simulator;
 mod trail;
 
 use std::sync::OnceLock;
 
-use self::chart::Chart;
+use self::simulator::Chart;
 pub use self::trail::{MAX_SIDE, Pose, Trail, Walk};
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
@@ -109,7 +106,14 @@ impl Ant {
         for (number, (trail, chart)) in self.trails.iter().enumerate() {
             let outcomes = &mut outcomes[number * count..][..count];
             let chart = chart.get_or_init(|| Chart::new(trail));
-            lanes::walk_all(chart, &self.actions, self.steps, &mut machines, number > 0, outcomes);
+            simulator::walk_all(
+                chart,
+                &self.actions,
+                self.steps,
+                &mut machines,
+                number > 0,
+                outcomes,
+            );
         }
         for (index, member) in batch.iter_mut().enumerate() {
             let (score, spare) = self.appraise(outcomes[index..].iter().step_by(count).copied());
@@ -132,6 +136,6 @@ impl Judge<Machine> for Ant {
     }
 
     fn judge(&self, batch: &mut [&mut Member<Machine>]) {
-        batch.chunks_mut(lanes::max_batch(self.steps)).for_each(|batch| self.walk_all(batch));
+        batch.chunks_mut(simulator::max_batch(self.steps)).for_each(|batch| self.walk_all(batch));
     }
 }

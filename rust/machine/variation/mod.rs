@@ -1,10 +1,9 @@
 //! How machines are made at random and varied.
 
 mod agenda;
-mod edit;
+pub(crate) mod edit;
 pub mod freezing;
 pub mod modular;
-pub mod nudge;
 
 use std::ops::Range;
 
@@ -50,17 +49,17 @@ pub struct Shape {
 
 /// The machines among which a method searches.
 pub struct Space {
-    inputs: usize,
-    min_states: usize,
-    initial_output: bool,
-    modules: Vec<ModuleSpace>,
+    pub(crate) inputs: usize,
+    pub(crate) min_states: usize,
+    pub(crate) initial_output: bool,
+    pub(crate) modules: Vec<ModuleSpace>,
 }
 
-struct ModuleSpace {
-    max_states: usize,
+pub(crate) struct ModuleSpace {
+    pub max_states: usize,
     /// Its part of the table, with the spare rows.
     links: Range<usize>,
-    outputs: Vec<u16>,
+    pub outputs: Vec<u16>,
     controls: Vec<u8>,
 }
 
@@ -133,7 +132,7 @@ impl Space {
 
 impl ModuleSpace {
     #[inline(always)]
-    fn random_link(&self, size: usize, rng: &mut Rng) -> Link {
+    pub fn random_link(&self, size: usize, rng: &mut Rng) -> Link {
         let mut lot = rng.lot();
         Link::new(lot.pick(&self.outputs), lot.below(size) as u16, lot.pick(&self.controls))
     }

@@ -3,11 +3,14 @@
 //! A chain keeps one candidate, and takes any neighbour that is no worse. When it is stuck it
 //! starts again. A generation is a round of some steps in every chain.
 
+pub mod machines;
+mod networks;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Engine, Generation, Member};
 use crate::error::{Result, ensure};
 use crate::random::Rng;
+use crate::search::{Candidate, Engine, Generation, Member};
 
 /// The chance of one more change in a step, for terrains whose steps are random.
 pub const ANOTHER_CHANGE: f64 = 0.3;

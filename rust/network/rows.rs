@@ -1,9 +1,8 @@
-//! Running networks on many rows at once, a row to a bit, and the truth-table task.
+//! Running networks on many rows at once, a row to a bit.
 
 use super::expression::Meaning;
 use super::{MAX_ARITY, MAX_INPUTS, Network};
 use crate::error::{Result, ensure};
-use crate::search::{Judge, Member};
 
 /// The words of a wide block. They go through a neuron together, in vector registers.
 const WIDE: usize = 16;
@@ -11,12 +10,12 @@ const WIDE: usize = 16;
 /// Rows of inputs, packed.
 pub struct Rows {
     inputs: usize,
-    count: usize,
+    pub(crate) count: usize,
     /// By input, and padded to whole blocks.
     columns: Vec<Vec<u64>>,
 }
 
-fn pack(bits: impl Iterator<Item = bool>, count: usize) -> Vec<u64> {
+pub(crate) fn pack(bits: impl Iterator<Item = bool>, count: usize) -> Vec<u64> {
     let words = if count <= 64 { 1 } else { count.div_ceil(64).next_multiple_of(WIDE) };
     let mut packed = vec![0; words];
     for (row, bit) in bits.enumerate() {
@@ -40,7 +39,7 @@ impl Rows {
         Ok((0..self.count).map(|row| words[row / 64] >> (row % 64) & 1 == 1).collect())
     }
 
-    fn admit(&self, network: &Network) -> Result<()> {
+    pub(crate) fn admit(&self, network: &Network) -> Result<()> {
         let inputs = network.layout.inputs;
         ensure!(inputs == self.inputs, "the network has {inputs} inputs, the rows {}", self.inputs);
         Ok(())
@@ -48,7 +47,7 @@ impl Rows {
 
     /// Calls `take` with the position and the outputs of each word of rows, in order.
     #[inline]
-    fn run(&self, network: &Network, take: impl FnMut(usize, u64)) {
+    pub(crate) fn run(&self, network: &Network, take: impl FnMut(usize, u64)) {
         if self.count <= 64 {
             self.run_blocks::<1>(network, take)
         } else {
@@ -110,41 +109,5 @@ impl<const WORDS: usize> Meaning for Block<'_, WORDS> {
             }
             answers[0]
         })
-    }
-}
-
-/// The task: get as many rows right as possible.
-pub struct Table {
-    rows: Rows,
-    wanted: Vec<u64>,
-    /// Which bits are rows, and not padding.
-    real: Vec<u64>,
-}
-
-impl Table {
-    pub fn new(rows: Rows, wanted: &[bool]) -> Result<Self> {
-        ensure!(wanted.len() == rows.count, "each row needs its output");
-        let real = pack(std::iter::repeat_n(true, rows.count), rows.count);
-        Ok(Table { wanted: pack(wanted.iter().copied(), rows.count), real, rows })
-    }
-}
-
-impl Judge<Network> for Table {
-    fn admit(&self, network: &Network) -> Result<()> {
-        self.rows.admit(network)
-    }
-
-    fn cost(&self, network: &Network) -> u64 {
-        (500 + (network.layout.genes * network.layout.head).max(100) * self.wanted.len()) as u64
-    }
-
-    fn judge(&self, batch: &mut [&mut Member<Network>]) {
-        for member in batch {
-            let mut right = 0;
-            self.rows.run(&member.candidate, |at, word| {
-                right += (!(word ^ self.wanted[at]) & self.real[at]).count_ones();
-            });
-            member.set_score(right.into());
-        }
     }
 }

@@ -1,10 +1,13 @@
 //! Gene expression programming: roulette selection, and then each operator in turn.
 
+mod operators;
+
 use serde::Deserialize;
 
-use super::Network;
-use super::genetics::{Genetics, MAX_FRAGMENT, draw_value};
+pub use self::operators::MAX_FRAGMENT;
 use crate::error::{Result, ensure};
+use crate::network::Network;
+use crate::network::genetics::{Genetics, draw_value};
 use crate::random::{Draw, Rng, Sieve};
 use crate::search::{Engine, Generation, Member};
 

@@ -1,17 +1,12 @@
 //! Learning from labelled sequences and from traces.
 
-pub mod guess;
-mod guide;
-pub mod learner;
-mod likelihood;
-pub mod merging;
-mod tree;
+pub mod tree;
 
-use self::guide::Guide;
-use self::merging::Merged;
 use self::tree::Tree;
 pub use self::tree::{MAX_LENGTH, Sequences};
 use crate::error::{Result, ensure};
+use crate::learn::guide::Guide;
+use crate::learn::merging::{self, Merged};
 use crate::machine::Machine;
 use crate::machine::jumps::Jumps;
 use crate::search::{Judge, Member};
@@ -25,8 +20,8 @@ const GUIDE_NODES: usize = 50_000;
 
 /// The task: give as many of the labels as possible.
 pub struct Examples {
-    tree: Tree,
-    guide: Guide,
+    pub(crate) tree: Tree,
+    pub(crate) guide: Guide,
 }
 
 impl Examples {

@@ -3,16 +3,18 @@
 //! Machines never move. After selection the first survivor's offspring takes the first vacated
 //! slot, and so on.
 
+pub mod contest;
+
 use std::hint::select_unpredictable;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Generation, Member};
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
+use crate::machine::variation::{Child, Space, Variation};
 use crate::processor::prefetch;
 use crate::random::Key;
-use crate::variation::{Child, Space, Variation};
+use crate::search::{Engine, Generation, Member};
 
 pub const MAX_PARENTS: usize = 1 << 20;
 /// Summed over the parents and offspring of one trial.

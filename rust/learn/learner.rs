@@ -10,13 +10,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::guess::{Change, Guess};
+use super::guide;
 use super::likelihood::Code;
-use super::{Examples, guide};
 use crate::error::{Result, ensure};
+use crate::methods::climb::{Attempt, Terrain};
 use crate::processor::at_its_best;
 use crate::random::{Draw, Rng};
-use crate::search::climb::{Attempt, Terrain};
 use crate::search::{Candidate, Judge, Member};
+use crate::tasks::examples::Examples;
 
 /// Suggestions that fail before an attempt ends.
 const PATIENCE: usize = 4;

@@ -7,7 +7,7 @@
 
 use std::collections::HashMap;
 
-use super::tree::Tree;
+use crate::tasks::examples::tree::Tree;
 
 /// Sums are kept in rows of a multiple of this many states, for the vector registers.
 const WIDTH: usize = 8;

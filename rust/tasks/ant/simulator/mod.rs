@@ -4,15 +4,20 @@
 //! ants walk in *lanes*, a step each in turn, without branches. An ant that comes back to a
 //! situation without eating will never eat again, and leaves its lane at once.
 
+mod chart;
+mod larder;
+mod rules;
+mod situation;
+
 use std::cell::RefCell;
 use std::hint::select_unpredictable;
 
 use fearless_simd::Simd;
 
-use super::chart::Chart;
-use super::larder::Larder;
-use super::rules::{Meanings, Rules};
-use super::situation::{MEALS, first_link, meals};
+pub use self::chart::Chart;
+use self::larder::Larder;
+use self::rules::{Meanings, Rules};
+use self::situation::{MEALS, first_link, meals};
 use super::{Action, Outcome};
 use crate::machine::Machine;
 use crate::processor::{apart, at_its_best, computed_here};

@@ -1,8 +1,8 @@
 //! The tuned simulator's view of a trail.
 
-use super::Trail;
 use super::larder::{NO_PELLET, place};
 use super::situation::HEADING_SHIFT;
+use crate::tasks::ant::Trail;
 
 pub struct Chart {
     /// For every value of the pose's bits: in the upper half what a move adds to the situation,

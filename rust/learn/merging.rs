@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 
-use super::tree::Tree;
+use crate::tasks::examples::tree::Tree;
 
 /// Only so many nodes times inputs take part, the shallowest first.
 const MAX_CELLS: usize = 1 << 22;

@@ -2,13 +2,13 @@
 
 use serde::Deserialize;
 
-use super::Space;
-use super::edit::Edit;
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
+use crate::machine::variation::Space;
+use crate::machine::variation::edit::Edit;
+use crate::methods::climb::{ANOTHER_CHANGE, Attempt, Terrain};
 use crate::random::{Draw, Rng};
 use crate::search::Member;
-use crate::search::climb::{ANOTHER_CHANGE, Attempt, Terrain};
 
 /// One attempt in this many ignores the hints, so that they rule nothing out.
 const ATTEMPTS_FOR_A_FREE_ONE: u64 = 8;

@@ -1,7 +1,7 @@
 //! Which pellets are still there, for the ant in each lane.
 
-use super::lanes::LANES;
-use super::{EMPTY, FOOD};
+use super::LANES;
+use crate::tasks::ant::{EMPTY, FOOD};
 
 /// Stands for every square that has no food to begin with. Pellets are numbered from 1.
 pub const NO_PELLET: u32 = 0;

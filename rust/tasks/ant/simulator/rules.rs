@@ -4,10 +4,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 
 use super::situation::{HEADING_SHIFT, IN_MAIN, MEALS_SHIFT, in_sub_module, main_state};
-use super::{Action, EMPTY, FOOD};
 use crate::machine::link::{BLOCK, CONTROL, NEXT, OUTPUT, USED, load, store};
+use crate::machine::variation::MAX_SEARCHED_STATES;
 use crate::machine::{MAIN, MAX_MODULES, Machine};
-use crate::variation::MAX_SEARCHED_STATES;
+use crate::tasks::ant::{Action, EMPTY, FOOD};
 
 /// The spare blocks also keep neighbouring columns out of each other's cache sets.
 const LENGTH: usize = 2 * MAX_SEARCHED_STATES + 11 * BLOCK;

@@ -1,0 +1,5 @@
+//! Methods: ways to propose candidates and keep some.
+
+pub mod climb;
+pub mod ep;
+pub mod gep;

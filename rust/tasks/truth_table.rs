@@ -1,0 +1,42 @@
+//! The truth-table task.
+
+use crate::error::{Result, ensure};
+use crate::network::Network;
+use crate::network::rows::{Rows, pack};
+use crate::search::{Judge, Member};
+
+/// The task: get as many rows right as possible.
+pub struct Table {
+    rows: Rows,
+    wanted: Vec<u64>,
+    /// Which bits are rows, and not padding.
+    real: Vec<u64>,
+}
+
+impl Table {
+    pub fn new(rows: Rows, wanted: &[bool]) -> Result<Self> {
+        ensure!(wanted.len() == rows.count, "each row needs its output");
+        let real = pack(std::iter::repeat_n(true, rows.count), rows.count);
+        Ok(Table { wanted: pack(wanted.iter().copied(), rows.count), real, rows })
+    }
+}
+
+impl Judge<Network> for Table {
+    fn admit(&self, network: &Network) -> Result<()> {
+        self.rows.admit(network)
+    }
+
+    fn cost(&self, network: &Network) -> u64 {
+        (500 + (network.layout.genes * network.layout.head).max(100) * self.wanted.len()) as u64
+    }
+
+    fn judge(&self, batch: &mut [&mut Member<Network>]) {
+        for member in batch {
+            let mut right = 0;
+            self.rows.run(&member.candidate, |at, word| {
+                right += (!(word ^ self.wanted[at]) & self.real[at]).count_ones();
+            });
+            member.set_score(right.into());
+        }
+    }
+}

@@ -66,7 +66,7 @@ def run_study(source, *options):
 def plain_c(arm, trials, seed=1):
     if not Path("plain").exists():
         subprocess.run(["cc", "-O3", "-march=native", HERE / "plain.c", "-o", "plain"], check=True)
-    trail = Path(evomata.__file__).with_name("trails") / "john-muir.txt"
+    trail = Path(evomata.__file__).parent / "tasks/ant/trails/john-muir.txt"
     return json.loads(process("./plain", trail, arm, trials, seed).output)
 
 

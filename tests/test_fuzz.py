@@ -18,7 +18,7 @@ import test_examples
 import test_machine
 import test_trail_files
 from evomata import _core
-from evomata.prediction import predict_file
+from evomata.learning.prediction import predict_file
 from evomata.studies import config, presets
 
 SECONDS = float(os.environ.get("EVOMATA_FUZZ_SECONDS", 0))

@@ -13,8 +13,9 @@ import numpy as np
 import pytest
 
 import evomata as em
-from evomata import _core, catalogue
-from evomata.loop import Budget, Run, advance
+from evomata import _core
+from evomata.search.loop import Budget, Run, advance
+from evomata.studies import catalogue
 
 NUMPY_EXTENSIONS = np.show_config("dicts")["SIMD Extensions"].get("found", [])
 WORD = [0, 1, 1, 0, 1, 0, 0, 0, 1, 1, 1, 1, 0, 1, 0, 0, 1] * 2

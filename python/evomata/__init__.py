@@ -6,59 +6,59 @@ from typing import TYPE_CHECKING
 from evomata._core import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from evomata.errors import InputError as InputError
-    from evomata.errors import StorageError as StorageError
-    from evomata.exact import smallest as smallest
-    from evomata.experiment import study as study
-    from evomata.learning import learn as learn
-    from evomata.machine import Machine as Machine
+    from evomata.common.errors import InputError as InputError
+    from evomata.common.errors import StorageError as StorageError
+    from evomata.learning.examples import Examples as Examples
+    from evomata.learning.learn import learn as learn
+    from evomata.machines.machine import Machine as Machine
+    from evomata.machines.population import Population as Population
     from evomata.methods.climb import Climb as Climb
     from evomata.methods.freezing_ep import FreezingEP as FreezingEP
     from evomata.methods.gep import GEP as GEP
     from evomata.methods.modular_ep import ModularEP as ModularEP
-    from evomata.network import Network as Network
-    from evomata.population import Population as Population
-    from evomata.report import plots as plots
-    from evomata.report.page import write_report as write_report
-    from evomata.result import History as History
-    from evomata.result import Result as Result
-    from evomata.search import Search as Search
-    from evomata.search import evolve as evolve
+    from evomata.networks.network import Network as Network
+    from evomata.search.evolve import Search as Search
+    from evomata.search.evolve import evolve as evolve
+    from evomata.search.result import History as History
+    from evomata.search.result import Result as Result
+    from evomata.studies.report import plots as plots
+    from evomata.studies.report.page import write_report as write_report
     from evomata.studies.results import Study as Study
-    from evomata.tasks.ant import Ant as Ant
+    from evomata.studies.study import study as study
+    from evomata.tasks.ant.proof import smallest as smallest
+    from evomata.tasks.ant.task import Ant as Ant
+    from evomata.tasks.ant.trail import Trail as Trail
+    from evomata.tasks.ant.trail import Walk as Walk
     from evomata.tasks.custom import Task as Task
-    from evomata.tasks.examples import Examples as Examples
-    from evomata.tasks.truth_table import TruthTable as TruthTable
-    from evomata.trail import Trail as Trail
-    from evomata.trail import Walk as Walk
+    from evomata.tasks.truth_table.task import TruthTable as TruthTable
 
 # Each name is imported on first use, so that a program pays only for what it needs.
 _HOMES = {
-    "Ant": "tasks.ant",
+    "Ant": "tasks.ant.task",
     "Climb": "methods.climb",
-    "Examples": "tasks.examples",
+    "Examples": "learning.examples",
     "FreezingEP": "methods.freezing_ep",
     "GEP": "methods.gep",
-    "History": "result",
-    "InputError": "errors",
-    "Machine": "machine",
+    "History": "search.result",
+    "InputError": "common.errors",
+    "Machine": "machines.machine",
     "ModularEP": "methods.modular_ep",
-    "Network": "network",
-    "Population": "population",
-    "Result": "result",
-    "Search": "search",
-    "StorageError": "errors",
+    "Network": "networks.network",
+    "Population": "machines.population",
+    "Result": "search.result",
+    "Search": "search.evolve",
+    "StorageError": "common.errors",
     "Study": "studies.results",
     "Task": "tasks.custom",
-    "Trail": "trail",
-    "TruthTable": "tasks.truth_table",
-    "Walk": "trail",
-    "evolve": "search",
-    "learn": "learning",
-    "plots": "report",
-    "smallest": "exact",
-    "study": "experiment",
-    "write_report": "report.page",
+    "Trail": "tasks.ant.trail",
+    "TruthTable": "tasks.truth_table.task",
+    "Walk": "tasks.ant.trail",
+    "evolve": "search.evolve",
+    "learn": "learning.learn",
+    "plots": "studies.report",
+    "smallest": "tasks.ant.proof",
+    "study": "studies.study",
+    "write_report": "studies.report.page",
 }
 __all__ = ["__version__"]
 __all__ += _HOMES

@@ -11,7 +11,7 @@ import click
 from evomata import __version__
 from evomata.cli import ants, machines, studies
 from evomata.cli.common import INTERRUPTED
-from evomata.errors import InputError, StorageError
+from evomata.common.errors import InputError, StorageError
 
 
 @click.group(

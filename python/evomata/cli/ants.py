@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from click import argument, command, option
 
 from evomata.cli import common
-from evomata.errors import InputError, located
+from evomata.common.errors import InputError, located
 
 if TYPE_CHECKING:
-    from evomata.tasks.ant import Ant
+    from evomata.tasks.ant.task import Ant
 
 _ANT_OPTIONS = [
     option(
@@ -36,7 +36,7 @@ def _takes_an_ant(function: Callable[..., None]) -> Callable[..., None]:
     def with_ant(
         start: str | None, heading: str, actions: str, size: str | None, **rest: Any
     ) -> None:
-        from evomata.tasks.ant import Ant
+        from evomata.tasks.ant.task import Ant
 
         settings = {
             "trail": rest.pop("trail"),
@@ -71,7 +71,7 @@ def _pair(name: str, text: str | None) -> tuple[int, int] | None:
 @common.as_json
 def score(ant: "Ant", machine: str, as_json: bool) -> None:
     """Walk a machine, JSON or DOT, and say what it ate."""
-    from evomata.machine import Machine
+    from evomata.machines.machine import Machine
 
     loaded = Machine.load(machine)
     with located(machine):
@@ -107,7 +107,7 @@ def score(ant: "Ant", machine: str, as_json: bool) -> None:
 def solve(ant: "Ant", states: int, hints: bool, out: str, as_json: bool, **options: Any) -> None:
     """Search for a machine that eats all the food."""
     from evomata.methods.climb import Climb
-    from evomata.search import evolve
+    from evomata.search.evolve import evolve
 
     line = "{0.score:g} of {1} pellets, {0.evaluations:,} evaluations"
     with common.status_line(lambda so_far: line.format(so_far, ant.total_food)) as progress:
@@ -140,11 +140,11 @@ def solve(ant: "Ant", states: int, hints: bool, out: str, as_json: bool, **optio
 @common.as_json
 def smallest(ant: "Ant", out: str | None, as_json: bool, **options: Any) -> None:
     """Prove how few states can eat all the food."""
-    from evomata import exact
+    from evomata.tasks.ant.proof import smallest
 
     line = "{1} states: {0.share_done:.1%} of the branches, {0.nodes:,} nodes"
     with common.status_line(lambda so_far: line.format(so_far, so_far.ruled_out + 1)) as progress:
-        proof = exact.smallest(ant, progress=progress, **options)
+        proof = smallest(ant, progress=progress, **options)
     if proof.best and out:
         proof.best.save(out)
     names = "states", "ruled_out", "steps", "fastest", "complete", "nodes", "assumptions"

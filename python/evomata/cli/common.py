@@ -19,7 +19,7 @@ seconds = option("--seconds", "max_seconds", type=float, help="Stop after this l
 
 def machine_out(default: str | None) -> Callable[[F], F]:
     def check(_context: object, _option: object, path: str | None) -> str | None:
-        from evomata.files import check_writable
+        from evomata.common.files import check_writable
 
         if path is not None:
             check_writable(path)

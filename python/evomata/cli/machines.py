@@ -6,7 +6,7 @@ from typing import Any
 from click import argument, command, option
 
 from evomata.cli import common
-from evomata.errors import InputError, located, unknown
+from evomata.common.errors import InputError, located, unknown
 
 _EXPORTS = ("json", "dot", "svg", "c", "python", "text")
 
@@ -26,13 +26,13 @@ def learn(file: str, purpose: str | None, out: str, as_json: bool, **options: An
 
     FILE is in the Abbadingo, StaMinA or CSV format, or holds one long sequence.
     """
-    from evomata import learning
-    from evomata.tasks.examples import Examples
+    from evomata.learning.examples import Examples
+    from evomata.learning.learn import learn
 
     examples = Examples.load(file, purpose)
     line = "{0.states} states fit {0.training_accuracy:.1%} of the training labels"
     with common.status_line(line.format) as progress:
-        learned = learning.learn(examples, progress=progress, **options)
+        learned = learn(examples, progress=progress, **options)
     learned.best.save(out)
     names = (
         "states",
@@ -63,8 +63,8 @@ def predict(machine: str, file: str) -> None:
     Each is a class, a trace's outputs, or the symbol that comes next. FILE may be in any form
     that learn reads, or have one sequence on each line. Its labels are ignored.
     """
-    from evomata.machine import Machine
-    from evomata.prediction import predict_file
+    from evomata.learning.prediction import predict_file
+    from evomata.machines.machine import Machine
 
     _print_exactly("".join(f"{line}\n" for line in predict_file(Machine.load(machine), file)))
 
@@ -76,8 +76,9 @@ def predict(machine: str, file: str) -> None:
 @option("--name", default="machine", help="What each name in the C code begins with.")
 def export(machine: str, to: str, minimize: bool, name: str) -> None:
     """Print a machine or network as code or a diagram."""
-    from evomata import catalogue, files
-    from evomata.machine import Machine
+    from evomata.common import files
+    from evomata.machines.machine import Machine
+    from evomata.studies import catalogue
 
     if (to := to.lower()) not in _EXPORTS:
         raise unknown("format", to, _EXPORTS)

@@ -39,8 +39,8 @@ def run(
     import json
     from dataclasses import replace
 
-    from evomata.experiment import run_plan
     from evomata.studies import config, exports, presets
+    from evomata.studies.study import run_plan
 
     is_file = source not in presets.PRESETS and (Path(source).suffix or Path(source).exists())
     plan = config.read(source) if is_file else presets.find(source).plan()
@@ -65,7 +65,7 @@ def run(
 
 
 def _describe(study: "Study", out: Path) -> str:
-    from evomata.formats.text import columns
+    from evomata.common.terminal import columns
     from evomata.studies import exports, presets
 
     parts = [str(study)]

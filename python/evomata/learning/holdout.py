@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evomata.loop import trial_key
-from evomata.tasks.examples import Examples
+from evomata.learning.examples import Examples
+from evomata.search.loop import trial_key
 
 #: With fewer sequences than this, no whole one is held out.
 LEAST_SEQUENCES = 20

@@ -13,13 +13,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from evomata.learning.examples import Examples
 from evomata.learning.holdout import split
-from evomata.loop import Budget, Run, advance
-from evomata.machine import Machine
+from evomata.machines.machine import Machine
+from evomata.machines.table import NEXT
 from evomata.methods.climb import Climb
-from evomata.result import Result
-from evomata.table import NEXT
-from evomata.tasks.examples import Examples
+from evomata.search.loop import Budget, Run, advance
+from evomata.search.result import Result
 
 #: Each about 1.3 times the last.
 SIZES = (2, 3, 4, 6, 8, 11, 14, 18, 24, 31, 40, 52, 68, 88, 115, 150, 195, 250, 325, 420, 512)

@@ -8,10 +8,10 @@ from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 from msgspec import Meta
 
 from evomata import _core
-from evomata.errors import InputError
-from evomata.formats.notation import NEURONS
-from evomata.settings import Settings
-from evomata.table import Signature
+from evomata.common.errors import InputError
+from evomata.common.settings import Settings
+from evomata.machines.table import Signature
+from evomata.networks.notation import NEURONS
 from evomata.tasks.base import BaseTask, MachineTask
 
 T = TypeVar("T")

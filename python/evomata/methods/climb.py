@@ -7,8 +7,9 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta
 
 from evomata import _core
-from evomata.errors import InputError
-from evomata.machine import Machine
+from evomata.common.errors import InputError
+from evomata.common.settings import Count, setting
+from evomata.machines.machine import Machine
 from evomata.methods.base import (
     Genes,
     Head,
@@ -19,10 +20,9 @@ from evomata.methods.base import (
     machine_shape,
     network_form,
 )
-from evomata.network import Network
-from evomata.settings import Count, setting
+from evomata.networks.network import Network
 from evomata.tasks.base import BaseTask, MachineTask
-from evomata.tasks.truth_table import TruthTable
+from evomata.tasks.truth_table.task import TruthTable
 
 DEFAULT_STATES = 10
 

@@ -10,10 +10,10 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta
 
 from evomata import _core
-from evomata.machine import Machine
+from evomata.common.settings import Chance, Count, Natural, setting
+from evomata.machines.machine import Machine
 from evomata.methods.base import Started, States, machine_shape
 from evomata.methods.tournament import Opponents, Pool, Tournament
-from evomata.settings import Chance, Count, Natural, setting
 from evomata.tasks.base import BaseTask, MachineTask
 
 Cap = Annotated[float, Meta(ge=0, le=0.99)]

@@ -9,12 +9,12 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta
 
 from evomata import _core
-from evomata.errors import InputError
+from evomata.common.errors import InputError
+from evomata.common.settings import Chance, Natural, setting
 from evomata.methods.base import Genes, Head, Method, Neurons, Started, network_form
-from evomata.network import Network
-from evomata.settings import Chance, Natural, setting
+from evomata.networks.network import Network
 from evomata.tasks.base import BaseTask
-from evomata.tasks.truth_table import TruthTable
+from evomata.tasks.truth_table.task import TruthTable
 
 Length = Annotated[int, Meta(ge=1, le=_core.MAX_FRAGMENT)]
 Lengths = Annotated[tuple[Length, ...], Meta(min_length=1)]

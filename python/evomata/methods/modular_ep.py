@@ -11,12 +11,12 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta
 
 from evomata import _core
-from evomata.errors import InputError, located, unknown
-from evomata.machine import Machine
+from evomata.common.errors import InputError, located, unknown
+from evomata.common.settings import Chance, Natural, setting
+from evomata.machines.machine import Machine
+from evomata.machines.table import Signature, Symbol, alphabet
 from evomata.methods.base import Started, States, machine_shape
 from evomata.methods.tournament import Opponents, Pool, Tournament
-from evomata.settings import Chance, Natural, setting
-from evomata.table import Signature, Symbol, alphabet
 from evomata.tasks.base import BaseTask, MachineTask
 
 Changes = Annotated[int, Meta(ge=1, le=_core.MAX_CHANGES)]

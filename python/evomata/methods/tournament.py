@@ -9,7 +9,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from evomata import _core
-from evomata.errors import InputError
+from evomata.common.errors import InputError
 from evomata.methods.base import Method
 from evomata.tasks.base import BaseTask, MachineTask
 

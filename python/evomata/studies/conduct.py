@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evomata import catalogue
-from evomata.errors import InputError, attach_result
-from evomata.loop import choose_seed
+from evomata.common.errors import InputError, attach_result
+from evomata.search.loop import choose_seed
+from evomata.studies import catalogue
 from evomata.studies.folder import Folder
 from evomata.studies.ledger import Ledger, Progress
 from evomata.studies.local import Scheduler

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from evomata import catalogue, files
-from evomata.errors import InputError, brief, located, unknown
-from evomata.loop import Budget
-from evomata.settings import Settings
+from evomata.common import files
+from evomata.common.errors import InputError, brief, located, unknown
+from evomata.common.settings import Settings
+from evomata.search.loop import Budget
+from evomata.studies import catalogue
 from evomata.studies.plan import Plan
 
 VERSION = 1

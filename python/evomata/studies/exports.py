@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from evomata import files
-from evomata.result import Milestone
+from evomata.common import files
+from evomata.search.result import Milestone
 from evomata.studies.results import Arm, Study
 
 

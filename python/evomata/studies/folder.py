@@ -14,10 +14,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evomata import _core, catalogue, files
-from evomata.errors import InputError, StorageError, brief, located
-from evomata.loop import Checkpoint, choose_seed
-from evomata.result import History, Result
+from evomata import _core
+from evomata.common import files
+from evomata.common.errors import InputError, StorageError, brief, located
+from evomata.search.loop import Checkpoint, choose_seed
+from evomata.search.result import History, Result
+from evomata.studies import catalogue
 from evomata.studies.plan import Job, Plan
 
 FORMAT, VERSION = "evomata.study", 1

@@ -11,8 +11,8 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
-from evomata.loop import Checkpoint, Run, advance
-from evomata.result import Result
+from evomata.search.loop import Checkpoint, Run, advance
+from evomata.search.result import Result
 from evomata.studies.plan import Job, Plan
 
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
-from evomata.errors import InputError, brief, located
-from evomata.loop import ALGORITHMS_VERSION, Budget, Checkpoint, Run, check_pair, choose_seed
+from evomata.common.errors import InputError, brief, located
+from evomata.common.settings import checked
 from evomata.methods.base import Method
-from evomata.settings import checked
+from evomata.search.loop import ALGORITHMS_VERSION, Budget, Checkpoint, Run, check_pair, choose_seed
 from evomata.tasks.base import BaseTask
 
 MAX_TRIALS = 1_000_000

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evomata.errors import unknown
+from evomata.common.errors import unknown
 from evomata.studies import config
 from evomata.studies.plan import Plan
 from evomata.studies.results import Arm, Study

@@ -12,9 +12,9 @@ from concurrent import futures
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from evomata.errors import InputError
-from evomata.loop import Checkpoint
-from evomata.result import Result
+from evomata.common.errors import InputError
+from evomata.search.loop import Checkpoint
+from evomata.search.result import Result
 from evomata.studies.local import Scheduler
 from evomata.studies.plan import Job, Plan
 

@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from evomata.errors import InputError
-from evomata.files import PathLike
-from evomata.formats.text import columns
-from evomata.result import Result
+from evomata.common.errors import InputError
+from evomata.common.files import PathLike
+from evomata.common.terminal import columns
+from evomata.search.result import Result
 from evomata.studies import statistics
 from evomata.studies.folder import MANIFEST, Folder
 from evomata.studies.plan import Job

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evomata import _core
-from evomata.errors import InputError, brief
-from evomata.files import PathLike
-from evomata.machine import Machine
-from evomata.settings import Settings
-from evomata.table import Signature, Symbol
+from evomata.common.errors import InputError, brief
+from evomata.common.files import PathLike
+from evomata.common.settings import Settings
+from evomata.machines.machine import Machine
+from evomata.machines.table import Signature, Symbol
 
 
 class Candidate(Protocol):

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 from evomata import _core
-from evomata.errors import InputError, brief, located
-from evomata.machine import Machine
-from evomata.population import Population
-from evomata.settings import checked
-from evomata.table import Signature, Symbol, alphabet
+from evomata.common.errors import InputError, brief, located
+from evomata.common.settings import checked
+from evomata.machines.machine import Machine
+from evomata.machines.population import Population
+from evomata.machines.table import Signature, Symbol, alphabet
 from evomata.tasks.base import MachineTask, as_scores
 
 

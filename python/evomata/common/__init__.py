@@ -1,0 +1,1 @@
+"""What every subject uses: errors, files, settings and layout."""

@@ -1,0 +1,104 @@
+"""Reading and writing whole files."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from evomata.common.errors import InputError, StorageError, brief, unknown
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 128 * 2**20
+DRAFT_SUFFIX = ".evomata-draft"
+
+
+def read_text(path: PathLike) -> str:
+    """The file's text, without a byte-order mark and with any line ending as a newline."""
+    try:
+        if (size := Path(path).stat().st_size) > MAX_FILE_BYTES:
+            raise InputError(f"the file has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"byte {error.start} is not UTF-8 text; save the file as UTF-8") from None
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Replace the file in one step, so that it is never seen half written."""
+    try:
+        target = Path(os.path.realpath(path))
+        if Path(path).exists() and not target.is_file():
+            # A pipe or a device must be written to, and not replaced.
+            Path(path).write_text(text, encoding="utf-8")
+            return
+        draft = target.with_name(f".{os.urandom(6).hex()}{DRAFT_SUFFIX}")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse, before a long search, a place where its result could not be saved."""
+    target = Path(os.path.realpath(path))
+    try:
+        nearest = next(place for place in (target, *target.parents) if place.exists())
+        fits = nearest.is_dir() != (nearest == target) and os.access(nearest, os.W_OK)
+    except OSError:
+        fits = False
+    if not fits:
+        raise InputError(f"{path}: a file cannot be written there; choose another with --out")
+
+
+def looks_like_json(text: str) -> bool:
+    return text.lstrip().startswith(("{", "["))
+
+
+def parse_json(text: str) -> Any:
+    """Parse JSON, refusing a key that is given twice."""
+
+    def without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(table := dict(pairs)) < len(pairs):
+            seen: set[str] = set()
+            for key, _ in pairs:
+                if key in seen:
+                    raise InputError(f"the key {brief(key)} is given twice in {brief(table)}")
+                seen.add(key)
+        return table
+
+    try:
+        return json.loads(text, object_pairs_hook=without_duplicates)
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}") from None
+
+
+def check_format(document: Any, name: str, version: int) -> None:
+    """Refuse a document that is not of the named format, or of a later version of it."""
+    if not isinstance(document, dict) or document.get("format") != name:
+        raise InputError(f'expected an object with "format": "{name}"')
+    found = document.get("version")
+    if type(found) is not int or found < 1:
+        raise InputError(f'expected "version": {version}, got {brief(found)}')
+    if found > version:
+        raise InputError(f"format version {found} is newer than this Evomata reads; upgrade it")
+
+
+def check_keys(table: Any, required: list[str], optional: list[str], what: str = "key") -> None:
+    if not isinstance(table, dict):
+        raise InputError(f"expected an object, got {brief(table)}")
+    if strangers := table.keys() - required - set(optional):
+        raise unknown(what, next(key for key in table if key in strangers), required + optional)
+    for key in required:
+        if key not in table:
+            raise InputError(f"the {what} {key!r} is missing")

@@ -1,0 +1,99 @@
+"""Frozen dataclasses whose fields are checked against their annotations."""
+
+import dataclasses
+import math
+import os
+import typing
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+from msgspec import Meta
+
+from evomata.common.errors import InputError, brief, unknown
+
+Chance = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=1, le=2**53)]
+Natural = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+def setting(default: Any, about: str) -> Any:
+    """A field with the line that explains it in a configuration file."""
+    return dataclasses.field(default=default, metadata={"about": about})
+
+
+def checked(name: str, value: object, annotation: Any) -> Any:
+    """The value as the annotated type, or an error that names the setting."""
+    if annotation is Any:
+        return value
+    try:
+        plain = msgspec.to_builtins(value, enc_hook=_as_builtin)
+        if isinstance(plain, float) and not math.isfinite(plain):
+            raise ValueError("expected a finite number")
+        return msgspec.convert(plain, annotation)
+    except (ValueError, TypeError, msgspec.ValidationError) as error:
+        if isinstance(value, str) and (choices := list(_choices(annotation))):
+            raise unknown(name, value, choices) from None
+        reason = str(error).replace("`", "").replace("$", name).replace(" - at", " at")
+        raise InputError(f"{name} = {brief(value)}: {reason[:1].lower()}{reason[1:]}") from None
+
+
+def _as_builtin(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, range):
+        return list(value)
+    raise TypeError(f"a {type(value).__name__} will not do")
+
+
+def _choices(annotation: Any) -> Iterator[str]:
+    for part in typing.get_args(annotation):
+        if typing.get_origin(annotation) is Literal:
+            yield part
+        elif typing.get_origin(annotation) is not tuple:
+            yield from _choices(part)
+
+
+_ANNOTATIONS: dict[type, dict[str, Any]] = {}
+
+
+def _annotations(kind: "type[Settings]") -> dict[str, Any]:
+    if kind not in _ANNOTATIONS:
+        hints = typing.get_type_hints(kind, include_extras=True)
+        _ANNOTATIONS[kind] = {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+    return _ANNOTATIONS[kind]
+
+
+class Settings:
+    """The base of every frozen dataclass that a user fills in, in Python or in TOML."""
+
+    __dataclass_fields__: typing.ClassVar[dict[str, dataclasses.Field[Any]]]
+
+    def __new__(cls, *_positional: Any, **named: Any) -> Self:
+        for name in named:
+            if name not in _annotations(cls):
+                raise unknown("setting", name, _annotations(cls))
+        return super().__new__(cls)
+
+    def __post_init__(self) -> None:
+        for name, annotation in _annotations(type(self)).items():
+            self._set(name, checked(name, getattr(self, name), annotation))
+
+    def _set(self, name: str, value: object) -> None:
+        """Normalise a field while the object is being made."""
+        object.__setattr__(self, name, value)
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any]) -> Self:
+        """Like the constructor, but a setting that is missing is an InputError."""
+        cls.__new__(cls, **table)
+        for field in dataclasses.fields(cls):
+            if field.default is dataclasses.MISSING and field.name not in table:
+                raise InputError(f"the setting {field.name!r} is missing")
+        return cls(**table)
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting, as values that JSON and TOML can hold."""
+        return {name: getattr(self, name) for name in _annotations(type(self))}

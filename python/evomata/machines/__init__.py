@@ -1,0 +1,1 @@
+"""The machine: its value, files, diagrams and code exports."""

@@ -1,0 +1,87 @@
+"""Writing DOT that AALpy, LearnLib and Evomata read."""
+
+import re
+
+from evomata.machines.table import Symbol, Table, as_word
+
+_ACCEPTING = ("1", "+", "true", "yes", "accept", "accepted", "positive", "pos")
+#: Characters that DOT, its record labels or a reader that goes by lines would take for syntax.
+_AWKWARD = re.compile(
+    r'["\\&/|{}]|(?<=-)>|^\s|\s\Z|_(?=_start)|d(?=oublecircle)|[^\S ]|[\x00-\x1f\x7f]'
+)
+
+
+def write(table: Table) -> str:
+    """A flat machine. What would be syntax in a symbol becomes an entity, which Graphviz draws."""
+    signature = table.signature
+    (module,) = table.modules()
+    inputs, outputs = _Spelling(signature.inputs), _Spelling(signature.outputs)
+    lines = [
+        f'{name}_are="text";'
+        for name, it in [("inputs", inputs), ("outputs", outputs)]
+        if it.digits_are_text
+    ]
+    start_label = ""
+    if signature.purpose == "classify" and (initial := table.initial_symbol) is not None:
+        # A state is needed for each label that a state of the machine is entered with.
+        nodes = {(module.start, initial): 0}
+        pending, arrows = [(module.start, initial)], []
+        for node in pending:
+            for link in module.states[node[0]].links:
+                if (target := (link.next, link.output)) not in nodes:
+                    nodes[target] = len(nodes)
+                    pending.append(target)
+                arrows.append(f's{nodes[node]} -> s{nodes[target]} [label="{inputs[link.input]}"];')
+        lines += [*_labelled_states([label for _, label in nodes], outputs), *arrows]
+        start = 0
+    else:
+        lines += [f'purpose="{signature.purpose}";'] if signature.purpose else []
+        lines += [f's{number} [label="s{number}"];' for number in range(len(module.states))]
+        lines += [
+            f's{number} -> s{link.next} [label="{inputs[link.input]}/{outputs[link.output]}"];'
+            for number, state in enumerate(module.states)
+            for link in state.links
+        ]
+        start = module.start
+        if table.initial_symbol is not None:
+            start_label = f"/{outputs[table.initial_symbol]}"
+    lines += '__start0 [label="", shape=none];', f'__start0 -> s{start} [label="{start_label}"];'
+    return "digraph machine {\n" + "".join(f"{line}\n" for line in lines) + "}\n"
+
+
+class _Spelling(dict[Symbol, str]):
+    """Digits read back as an integer, unless the graph says that its alphabet is text."""
+
+    def __init__(self, symbols: tuple[Symbol, ...]) -> None:
+        numeric = [
+            symbol for symbol in symbols if isinstance(symbol, str) and as_word(symbol) != symbol
+        ]
+        self.digits_are_text = bool(numeric) and all(isinstance(symbol, str) for symbol in symbols)
+        for symbol in symbols:
+            text = _AWKWARD.sub(lambda found: f"&#{ord(found[0])};", str(symbol))
+            disguise = symbol in numeric and not self.digits_are_text
+            self[symbol] = f"&#{ord(text[0])};{text[1:]}" if disguise else text or "&empty;"
+
+
+def _labelled_states(labels: list[Symbol], outputs: _Spelling) -> list[str]:
+    if len(outputs) > 2:
+        spelled = (
+            re.sub("[<>]", lambda found: f"&#{ord(found[0])};", outputs[label]) for label in labels
+        )
+        return [
+            f's{n} [label="s{n}|{text}", shape=record, style=rounded];'
+            for n, text in enumerate(spelled)
+        ]
+    *rest, accepting = sorted(outputs, key=lambda label: str(label).lower() in _ACCEPTING)
+    if not rest and str(accepting).lower() not in _ACCEPTING:
+        meanings = {"rejecting": accepting}
+    else:
+        meanings = dict(zip(["accepting", "rejecting"], [accepting, *rest], strict=False))
+    lines = [
+        f'{key}="{outputs[value].replace("label", "&#108;abel")}";'
+        for key, value in meanings.items()
+    ]
+    for number, label in enumerate(labels):
+        shape = "doublecircle" if label == meanings.get("accepting") else "circle"
+        lines.append(f's{number} [label="s{number}", shape={shape}];')
+    return lines

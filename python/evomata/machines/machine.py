@@ -1,0 +1,202 @@
+"""The machine, as a value."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, ClassVar, Self, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evomata import _core
+from evomata.common import files
+from evomata.common.errors import InputError, brief, located
+from evomata.machines import arrays, machine_file, text
+from evomata.machines.table import Packed, Purpose, Signature, Symbol, Table
+
+
+class Machine:
+    """A Mealy machine: a main module and any number of sub-modules. Immutable and picklable.
+
+    Make one with `load` or `from_dict`, or get one from a search. `==` compares structure.
+    """
+
+    __slots__ = ("_core", "_signature")
+    unit: ClassVar[str] = "states"
+
+    def __init__(self, core: _core.Machine, signature: Signature) -> None:
+        self._core = core
+        self._signature = signature
+
+    @classmethod
+    def from_dict(cls, document: dict[str, Any]) -> Self:
+        """The machine that a machine file's contents describe."""
+        return cls._from_table(machine_file.from_document(document))
+
+    @classmethod
+    def load(cls, path: files.PathLike) -> Self:
+        """Read a machine file, or DOT as AALpy and LearnLib write it."""
+        with located(path):
+            return cls.from_text(files.read_text(path))
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        """Like `load`, from the file's text."""
+        if files.looks_like_json(text):
+            return cls.from_dict(files.parse_json(text))
+        if "graph" not in text.lower():
+            raise InputError(f"this is neither a JSON machine file nor DOT: {brief(text[:40])}")
+        from evomata.machines import dot_reader
+
+        return cls._from_table(dot_reader.read(text))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The contents of this machine's file."""
+        return machine_file.to_document(self._table())
+
+    def save(self, path: files.PathLike) -> None:
+        """Write the machine file, in one step."""
+        files.write_text(path, self.to_json())
+
+    def to_json(self) -> str:
+        """The text of this machine's file."""
+        return machine_file.to_text(self._table())
+
+    def to_dot(self) -> str:
+        """DOT that AALpy, LearnLib and `load` read. A modular machine is flattened first."""
+        from evomata.machines import dot_writer
+
+        flat = self if len(self.module_sizes) == 1 else self.flatten()
+        return dot_writer.write(flat._table())
+
+    def to_svg(self) -> str:
+        """A diagram with the modules and the frozen marks."""
+        from evomata.common import graphviz
+        from evomata.machines import diagram
+
+        return graphviz.lay_out(diagram.machine_dot(self._table()))
+
+    def to_python(self) -> str:
+        """A module with no imports that has `run(symbols)` and a class `Machine`."""
+        from evomata.machines import source_code
+
+        return source_code.python(self._table())
+
+    def to_c(self, name: str = "machine") -> str:
+        """A C99 header, with no heap, that has `NAME_reset` and `NAME_step`."""
+        from evomata.machines import source_code
+
+        return source_code.c99(self._table(), name)
+
+    def _repr_svg_(self) -> str | None:
+        """For notebooks, which show the text instead if this is None."""
+        from evomata.common import graphviz
+
+        return graphviz.unless_too_large(self.to_svg)
+
+    @property
+    def inputs(self) -> tuple[Symbol, ...]:
+        return self._signature.inputs
+
+    @property
+    def outputs(self) -> tuple[Symbol, ...]:
+        return self._signature.outputs
+
+    @property
+    def purpose(self) -> Purpose | None:
+        """What a learned machine is for: "classify", "transduce" or "predict"."""
+        return self._signature.purpose
+
+    @property
+    def initial_output(self) -> Symbol | None:
+        """What the machine says before any input, if anything."""
+        number = self._core.initial_output
+        return None if number is None else self.outputs[number]
+
+    @property
+    def module_sizes(self) -> tuple[int, ...]:
+        """The states in main and in each sub-module."""
+        return tuple(size for size, _ in self._core.modules)
+
+    @property
+    def n_states(self) -> int:
+        """The states in all modules together."""
+        return sum(self.module_sizes)
+
+    size = n_states
+
+    def runner(self) -> _core.Runner:
+        """A fresh run, to be fed with `step(symbol)`."""
+        return _core.Runner(self._core, self._signature.input_numbers, self.outputs)
+
+    @overload
+    def run(self, symbols: NDArray[Any]) -> NDArray[Any]: ...
+    @overload
+    def run(self, symbols: Iterable[Symbol]) -> list[Symbol]: ...
+    def run(self, symbols: Any) -> Any:
+        """The output for each input, from the start state. An array gives an array."""
+        if isinstance(symbols, np.ndarray):
+            return arrays.run(self._core, self._signature, symbols)
+        return self.runner().run(symbols)
+
+    def flatten(self) -> Self:
+        """A machine without sub-modules that behaves the same. Frozen marks are dropped."""
+        return type(self)(self._core.flatten(), replace(self._signature, module_outputs=None))
+
+    def minimize(self) -> Self:
+        """The smallest flat machine that behaves the same. It can be larger than a modular one."""
+        return type(self)(self._core.minimize(), replace(self._signature, module_outputs=None))
+
+    def prune(self, sequences: Iterable[Iterable[Symbol]]) -> Self:
+        """Drop the states and sub-modules that these input sequences never reach."""
+        return self._prune(Packed.of(map(self._signature.encode, sequences)))
+
+    def _prune(self, sequences: Packed) -> Self:
+        core, kept = self._core.prune(*sequences)
+        own = self._signature.module_outputs
+        own = own and tuple(own[module] for module in kept)
+        restricted = own and any(outputs != self.outputs for outputs in own)
+        return type(self)(
+            core, replace(self._signature, module_outputs=own if restricted else None)
+        )
+
+    def distinguish(self, other: "Machine") -> list[Symbol] | None:
+        """A shortest input on which the two machines disagree, or None if there is none.
+
+        Symbols are matched by name. The empty list means that the initial outputs differ.
+        """
+        if not isinstance(other, Machine):
+            raise InputError(f"expected another Machine, got {brief(other)}")
+        if set(self.inputs) != set(other.inputs):
+            raise InputError(f"the inputs differ: {brief(self.inputs)} and {brief(other.inputs)}")
+        outputs = [other._signature.output_numbers.get(symbol) for symbol in self.outputs]
+        word = self._core.distinguish(other._core, other._signature.encode(self.inputs), outputs)
+        return None if word is None else [self.inputs[number] for number in word]
+
+    @classmethod
+    def _from_table(cls, table: Table) -> Self:
+        core = _core.Machine(table.links, table.sizes_and_starts, table.initial_output)
+        return cls(core, table.signature)
+
+    def _table(self) -> Table:
+        core = self._core
+        return Table(self._signature, core.table(), core.modules, core.initial_output)
+
+    def _structure(self) -> tuple[object, ...]:
+        core = self._core
+        return self._signature, tuple(core.modules), core.initial_output, core.table().tobytes()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Machine) and self._structure() == other._structure()
+
+    def __hash__(self) -> int:
+        return hash(self._structure())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._from_table, (self._table(),)
+
+    def __repr__(self) -> str:
+        sizes = " + ".join(map(str, self.module_sizes))
+        return f"<Machine: {sizes} states, {len(self.inputs)} inputs, {len(self.outputs)} outputs>"
+
+    def __str__(self) -> str:
+        return text.machine_table(self._table())

@@ -1,0 +1,1 @@
+"""The threshold network: its value, notation and diagram."""

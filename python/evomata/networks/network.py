@@ -1,0 +1,160 @@
+"""The threshold network, as a value."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from msgspec import Meta
+from numpy.typing import ArrayLike, NDArray
+
+from evomata import _core
+from evomata.common import files, graphviz
+from evomata.common.errors import InputError, brief, located
+from evomata.common.settings import Count, checked
+from evomata.networks import diagram, notation
+from evomata.networks.notation import Gene, Layout
+
+FORMAT, VERSION = "evomata.network", 1
+
+Inputs = Annotated[int, Meta(ge=1, le=_core.MAX_INPUTS)]
+
+
+def as_bits(name: str, values: ArrayLike) -> NDArray[np.bool_]:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"the rows of {name} differ in length") from None
+    if array.dtype.kind not in "biuf" or not ((array == 0) | (array == 1)).all():
+        raise InputError(f"{name} must hold only 0 and 1, unlike {brief(values)}")
+    return array.astype(bool)
+
+
+def row_numbers(bits: NDArray[np.bool_]) -> NDArray[np.uint16]:
+    """Each row as a binary number, with the first input as its highest bit."""
+    return bits.astype(np.uint16) @ (1 << np.arange(bits.shape[-1], dtype=np.uint16)[::-1])
+
+
+class Network:
+    """Genes that are joined by OR, each a tree of threshold neurons. Immutable and picklable.
+
+    Make one with `from_genes` or `load`, or get one from a search. `==` compares the genes.
+    """
+
+    __slots__ = ("_core",)
+
+    unit: ClassVar[str] = "neurons"
+
+    def __init__(self, core: _core.Network) -> None:
+        self._core = core
+
+    @classmethod
+    def from_genes(
+        cls, genes: Sequence[Sequence[Any]], inputs: int, head: int | None = None
+    ) -> Self:
+        """From (text, weights) pairs in the paper's notation, or (text, weights, thresholds)."""
+        inputs, head = checked("inputs", inputs, Inputs), checked("head", head, Count | None)
+        return cls(_core.Network(*notation.encode(genes, inputs, head)))
+
+    @classmethod
+    def from_dict(cls, document: dict[str, Any]) -> Self:
+        files.check_format(document, FORMAT, VERSION)
+        files.check_keys(document, ["format", "version", "inputs", "genes"], ["head"])
+        listed = checked("genes", document["genes"], list[dict[str, Any]])
+        for number, gene in enumerate(listed):
+            with located(f"gene {number}"):
+                files.check_keys(gene, ["text", "weights"], ["thresholds"])
+        return cls.from_genes(
+            [Gene(**gene) for gene in listed], document["inputs"], document.get("head")
+        )
+
+    @classmethod
+    def load(cls, path: files.PathLike) -> Self:
+        with located(path):
+            return cls.from_dict(files.parse_json(files.read_text(path)))
+
+    def to_dict(self) -> dict[str, Any]:
+        listed = [
+            {"text": text, "weights": list(weights)}
+            | ({"thresholds": list(limits)} if limits else {})
+            for text, weights, limits in self.genes
+        ]
+        head = {
+            "format": FORMAT,
+            "version": VERSION,
+            "inputs": self.inputs,
+            "head": self._layout.head,
+        }
+        return head | {"genes": listed}
+
+    def save(self, path: files.PathLike) -> None:
+        files.write_text(path, self.to_json())
+
+    def to_json(self) -> str:
+        head = self.to_dict()
+        lines = ",\n  ".join(map(json.dumps, head.pop("genes")))
+        return f'{json.dumps(head)[:-1]}, "genes": [\n  {lines}\n]}}\n'
+
+    @property
+    def inputs(self) -> int:
+        return self._layout.inputs
+
+    @property
+    def genes(self) -> list[Gene]:
+        return notation.decode(self._layout, *self._core.parts[1:])
+
+    @property
+    def size(self) -> int:
+        """The neurons that the genes express."""
+        return sum(len(neurons) for neurons, _ in self._core.circuits())
+
+    def predict(self, rows: ArrayLike) -> NDArray[np.int64]:
+        """The output, 0 or 1, for each row of 0s and 1s."""
+        bits = as_bits("rows", rows)
+        if bits.shape[-1:] != (self.inputs,):
+            raise InputError(f"expected rows of {self.inputs} inputs, got shape {bits.shape}")
+        numbers = row_numbers(bits.reshape(-1, self.inputs))
+        return self._core.predict(numbers).astype(np.int64).reshape(bits.shape[:-1])
+
+    def truth_table(self) -> str:
+        """The output for every row, from all zeros up, with `a` as the highest bit."""
+        outputs = self._core.predict(np.arange(2**self.inputs, dtype=np.uint16))
+        return (outputs.view(np.uint8) + ord("0")).tobytes().decode()
+
+    def to_dot(self) -> str:
+        return diagram.network_dot(self._core.circuits())
+
+    def to_svg(self) -> str:
+        """A drawing with each link's weight and each neuron's threshold."""
+        return graphviz.lay_out(self.to_dot())
+
+    def _repr_svg_(self) -> str | None:
+        return graphviz.unless_too_large(self.to_svg)
+
+    @property
+    def _layout(self) -> Layout:
+        return Layout(*self._core.parts[0])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Network) and (self.inputs, self.genes) == (
+            other.inputs,
+            other.genes,
+        )
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.genes))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_dict, (self.to_dict(),)
+
+    def __repr__(self) -> str:
+        return f"<Network: {self.inputs} inputs, {self._layout.genes} genes, {self.size} neurons>"
+
+    def __str__(self) -> str:
+        lines = []
+        for gene in self.genes:
+            lines.append(gene.text)
+            for name, values in ("W", gene.weights), ("T", gene.thresholds):
+                if values:
+                    lines.append(f"{name} = {{{', '.join(f'{value:g}' for value in values)}}}")
+        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""One search: the loop, the ways to drive it, and its result."""

@@ -1,0 +1,102 @@
+"""One search: run to its end by `evolve`, or driven by its caller as a `Search`."""
+
+import time
+import warnings
+from collections.abc import Callable
+from typing import Any, Generic
+
+from numpy.typing import ArrayLike
+
+from evomata.common.errors import InputError, attach_result
+from evomata.methods.base import Method
+from evomata.methods.climb import Climb
+from evomata.search.loop import Budget, Run, advance, choose_seed, choose_threads
+from evomata.search.result import Result
+from evomata.tasks.base import BaseTask, C, as_scores
+
+PROGRESS_SECONDS = 0.1
+
+
+def evolve(
+    task: BaseTask[C],
+    method: Method | None = None,
+    *,
+    seed: int | None = None,
+    threads: int | None = None,
+    max_evaluations: int | None = None,
+    max_seconds: float | None = None,
+    progress: Callable[[Result[C]], object] | None = None,
+) -> Result[C]:
+    """Search until the task's goal is reached or a budget is spent.
+
+    Without a method it uses `Climb`. `progress` is called with the result so far, up to ten times
+    a second. Ctrl-C ends the search with a warning and returns the best so far. Any other
+    exception passes through, with the result so far as its attribute `evomata_result`.
+    """
+    budget = Budget(max_evaluations=max_evaluations, max_seconds=max_seconds)
+    method = Climb() if method is None else method
+    run = Run(task, method, budget, choose_seed(seed), threads=choose_threads(threads))
+    try:
+        _drive(run, progress)
+    except KeyboardInterrupt:
+        if run.result() is None:
+            raise
+        warnings.warn("interrupted: this is the best so far", RuntimeWarning, stacklevel=2)
+    except Exception as error:
+        if result := run.result():
+            attach_result(error, result)
+        raise
+    result = run.result()
+    assert result is not None
+    return result
+
+
+def _drive(run: Run[Any], progress: Callable[[Result[Any]], object] | None) -> None:
+    due = 0.0
+    while not run.stopped:
+        advance([run])
+        if progress and time.monotonic() >= due and (result := run.result()):
+            progress(result)
+            due = time.monotonic() + PROGRESS_SECONDS
+
+
+class Search(Generic[C]):
+    """A search for those who own the loop: `ask` for candidates, and `tell` their scores."""
+
+    def __init__(
+        self,
+        task: BaseTask[C],
+        method: Method | None = None,
+        *,
+        seed: int | None = None,
+        max_evaluations: int | None = None,
+    ) -> None:
+        method = Climb() if method is None else method
+        budget = Budget(max_evaluations=max_evaluations)
+        self._run = Run(task, method, budget, choose_seed(seed), told=True)
+        self._asked: int | None = None
+
+    def ask(self) -> list[C]:
+        """The candidates to score. They stay the same until their scores are told."""
+        candidates = self._run.ask()
+        self._asked = len(candidates)
+        return candidates
+
+    def tell(self, scores: ArrayLike) -> None:
+        """One score for each candidate, in their order. After an error they can be told again."""
+        if self._asked is None:
+            raise InputError("ask for candidates before you tell their scores")
+        self._run.trial.tell(as_scores(scores, self._asked))
+        self._asked = None
+
+    @property
+    def done(self) -> bool:
+        """Whether the goal is reached or the budget spent. You may go on regardless."""
+        return self._run.stopped is not None
+
+    @property
+    def result(self) -> Result[C]:
+        """The outcome so far."""
+        if (result := self._run.result(finish=False)) is None:
+            raise InputError("there is no result until the first scores are told")
+        return result

@@ -1,0 +1,146 @@
+"""A study's plots. Each function draws on the axes given, or on new ones, and returns them."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evomata.studies.results import Arm, Study
+from evomata.tasks.ant import walk_picture
+from evomata.tasks.ant.task import Ant
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["best_by_evaluations", "mean_best", "mean_size", "solved_by", "student_t", "trail"]
+
+#: Okabe and Ito's colours, which readers with any common colour blindness tell apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+#: More pairs than this make a plot of Student's t unreadable.
+_MAX_PAIRS = 6
+
+
+def mean_best(study: Study, axes: "Axes | None" = None) -> "Axes":
+    """The mean best score by generation, with a band of one standard error."""
+    axes = _prepare(axes, "Generation", "Mean best score")
+    for arm, colour in _arms(study):
+        trials, mean, squares = arm.curve()
+        error = np.sqrt(squares / (trials * max(trials - 1, 1)))
+        axes.plot(mean, color=colour, marker="o" if len(mean) == 1 else "")
+        axes.fill_between(
+            np.arange(len(mean)), mean - error, mean + error, color=colour, alpha=0.2, lw=0
+        )
+    return _legend(axes, [arm.name for arm, _ in _arms(study)])
+
+
+def best_by_evaluations(study: Study, axes: "Axes | None" = None) -> "Axes":
+    """The mean best score by evaluations, on which unlike methods can be compared."""
+    axes = _prepare(axes, "Evaluations", "Mean best score")
+    last = _most_evaluations(study)
+    for arm, colour in _arms(study):
+        histories = [result.history for result in arm.results.values() if result.history]
+        at = np.geomspace(max(history[0].evaluations for history in histories), last, 200).round()
+        axes.plot(
+            at,
+            sum(history.by_evaluations(at) for history in histories) / len(histories),
+            color=colour,
+        )
+    _log_x(axes)
+    return _legend(axes, [arm.name for arm, _ in _arms(study)])
+
+
+def solved_by(study: Study, axes: "Axes | None" = None) -> "Axes":
+    """Kaplan and Meier's estimate of the share of trials solved, by evaluations."""
+    axes = _prepare(axes, "Evaluations", "Trials solved (%)")
+    first = min(int(arm.outcomes.evaluations.min()) for arm, _ in _arms(study)) / 2
+    for arm, colour in _arms(study):
+        times, share = arm.outcomes.solved_by()
+        shares = 100 * np.append(0, share)
+        end = arm.outcomes.evaluations.max()
+        axes.step([first, *times, end], [*shares, shares[-1]], where="post", color=colour)
+    axes.set_ylim(-3, 103)
+    _log_x(axes)
+    return _legend(axes, [arm.name for arm, _ in _arms(study)])
+
+
+def student_t(study: Study, axes: "Axes | None" = None) -> "Axes":
+    """Student's t of the best score by generation. Outside the grey band, p < 0.05."""
+    from scipy.special import stdtrit
+
+    axes = _prepare(axes, "Generation", "Student's t")
+    pairs = study.comparisons[:_MAX_PAIRS]
+    for pair, colour in zip(pairs, _COLOURS[2:] + _COLOURS, strict=False):
+        axes.plot(study.student_t(pair.first, pair.second), color=colour)
+    critical = float(stdtrit(max(2 * study.configuration["trials"] - 2, 1), 0.975))
+    axes.axhspan(-critical, critical, color="#000000", alpha=0.08, lw=0)
+    return _legend(axes, [f"{pair.first} minus {pair.second}" for pair in pairs])
+
+
+def mean_size(study: Study, axes: "Axes | None" = None) -> "Axes":
+    """The mean size of the best: its states in main and in the sub-modules, or its neurons."""
+    unit = next((arm.champion.best.unit for arm, _ in _arms(study)), "size")
+    axes = _prepare(axes, "Generation", f"Mean {unit} of the best")
+    labels: list[str] = []
+    for arm, colour in _arms(study):
+        axes.plot(arm.curve("main_size").mean, color=colour)
+        if (sub := arm.curve("sub_size").mean).any():
+            axes.plot(sub, color=colour, linestyle="--")
+            labels += f"{arm.name}: main", f"{arm.name}: sub-modules"
+        else:
+            labels.append(arm.name)
+    axes.set_ylim(0, axes.get_ylim()[1] * 1.15)
+    return _legend(axes, labels)
+
+
+def trail(ant: Ant, axes: "Axes | None" = None) -> "Axes":
+    """The ant's first trail: food in black, the gaps in grey, and the start in red."""
+    from matplotlib.colors import ListedColormap
+
+    axes = _prepare(axes, "x", "y")
+    first = ant.trails[0]
+    colours = ListedColormap(["#fafafa", walk_picture.GAP, walk_picture.FOOD])
+    axes.imshow(first.gaps + 2 * first.food, cmap=colours, vmin=0, vmax=2, interpolation="none")
+    arrow = {"east": ">", "south": "v", "west": "<", "north": "^"}[ant.heading]
+    axes.plot(*(ant.start or first.start), marker=arrow, color=walk_picture.PATH)
+    axes.grid(False)
+    return axes
+
+
+def _arms(study: Study) -> Iterator[tuple[Arm, str]]:
+    for number, arm in enumerate(study.arms.values()):
+        if any(result.history for result in arm.results.values()):
+            yield arm, _COLOURS[number % len(_COLOURS)]
+
+
+def _most_evaluations(study: Study) -> int:
+    return max(int(arm.outcomes.evaluations.max()) for arm, _ in _arms(study))
+
+
+def _prepare(axes: "Axes | None", x_label: str, y_label: str) -> "Axes":
+    if axes is None:
+        from matplotlib import pyplot
+
+        axes = pyplot.figure(layout="constrained").add_subplot()
+    axes.set(xlabel=x_label, ylabel=y_label)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    return axes
+
+
+def _log_x(axes: "Axes") -> None:
+    """Plain labels, as typesetting powers of ten takes Matplotlib longer than all the rest."""
+    from matplotlib import ticker
+
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    steps: Any = (1,) if high > 1_000 * low else (1, 2, 5)
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=steps))
+    axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+
+
+def _legend(axes: "Axes", labels: Sequence[str]) -> "Axes":
+    lines = axes.get_lines()[-len(labels) :] if labels else []
+    for text in axes.legend(lines, [f" {label}" for label in labels], frameon=False).get_texts():
+        text.set_parse_math(False)
+    return axes

@@ -1,0 +1,1 @@
+"""The artificial ant: its task, trails, pictures and exact search."""

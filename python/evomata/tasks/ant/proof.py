@@ -1,0 +1,122 @@
+"""The exact search for the smallest machine that clears a trail."""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from msgspec import Meta
+
+from evomata import _core
+from evomata.common.errors import InputError, brief
+from evomata.common.settings import checked
+from evomata.machines.machine import Machine
+from evomata.search.loop import Budget, choose_threads
+from evomata.tasks.ant.task import Ant
+
+
+@dataclass(frozen=True)
+class Proof:
+    """What an exact search has shown so far, and no more."""
+
+    #: Under which every claim holds.
+    assumptions: str
+    #: The largest size proved too small.
+    ruled_out: int = 0
+    #: A smallest machine that eats all the food, if one was found.
+    best: Machine | None = None
+    #: The steps that it takes.
+    steps: int | None = None
+    #: Whether it is proved that no machine of its size takes fewer.
+    fastest: bool = False
+    #: False if the search was stopped before it was through.
+    complete: bool = False
+    #: Whether it was Ctrl-C that stopped it.
+    interrupted: bool = False
+    #: The partial machines that were tried.
+    nodes: int = 0
+    #: The share of the branches of the present size that is done. They differ greatly in cost.
+    share_done: float = 0.0
+
+    @property
+    def states(self) -> int | None:
+        return None if self.best is None else self.ruled_out + 1
+
+    def __str__(self) -> str:
+        claims = []
+        if self.ruled_out:
+            claims.append(f"No machine of {_states(self.ruled_out)} or fewer eats all the food.")
+        if self.states:
+            claims.append(f"One of {_states(self.states)} eats it all in {self.steps} steps.")
+        if self.fastest:
+            claims.append("None of that size is faster.")
+        if not self.complete:
+            question = (
+                "a faster one exists" if self.states else f"{_states(self.ruled_out + 1)} will do"
+            )
+            claims.append(f"The search was stopped, so it is open whether {question}.")
+        return " ".join(claims) + f"\nAssumptions: {self.assumptions}."
+
+
+def _states(count: int) -> str:
+    return f"{count} state{'s' * (count != 1)}"
+
+
+def smallest(
+    ant: Ant,
+    *,
+    max_states: int | None = None,
+    eat_on_sight: bool = False,
+    fastest: bool = False,
+    threads: int | None = None,
+    max_seconds: float | None = None,
+    progress: Callable[[Proof], object] | None = None,
+) -> Proof:
+    """Find a smallest flat machine that eats all the food, by ruling out each smaller size.
+
+    `eat_on_sight` considers only machines that move whenever there is food ahead. `fastest` goes
+    on to find the fewest steps at the smallest size. After Ctrl-C or `max_seconds`, the proof
+    holds what was shown until then.
+    """
+    if not isinstance(ant, Ant) or len(ant.trails) > 1:
+        raise InputError(f"the exact search takes an Ant with one trail, not {brief(ant)}")
+    limit = Annotated[int, Meta(ge=1, le=_core.MAX_EXACT_STATES)] | None
+    max_states = checked("max_states", max_states, limit) or _core.MAX_EXACT_STATES
+    options = checked("eat_on_sight", eat_on_sight, bool), checked("fastest", fastest, bool)
+    threads = choose_threads(threads)
+    deadline = time.monotonic() + (Budget(max_seconds=max_seconds).max_seconds or float("inf"))
+    proof = Proof(_assumptions(ant, eat_on_sight))
+
+    def go_on(nodes: int, share: float) -> bool:
+        if progress:
+            progress(replace(proof, nodes=proof.nodes + nodes, share_done=share))
+        return time.monotonic() < deadline
+
+    for states in range(1, max_states + 1):
+        try:
+            core, complete, nodes, interrupted = ant.judge.exhaust(states, *options, threads, go_on)
+        except KeyboardInterrupt:
+            core, complete, nodes, interrupted = None, False, 0, True
+        proof = replace(proof, nodes=proof.nodes + nodes, interrupted=interrupted)
+        if core:
+            best = Machine(core, ant.signature)
+            proof = replace(proof, best=best, steps=ant.walk(best).last_meal)
+            proof = replace(proof, fastest=fastest and complete, complete=complete or not fastest)
+        elif complete:
+            proof = replace(proof, ruled_out=states, complete=states == max_states)
+        if core or interrupted or not complete:
+            break
+    if proof.interrupted:
+        warnings.warn("interrupted: this is what was proved so far", RuntimeWarning, stacklevel=2)
+    return proof
+
+
+def _assumptions(ant: Ant, eat_on_sight: bool) -> str:
+    (trail,) = ant.trails
+    eating = "always moving when food is ahead" if eat_on_sight else "any action when food is ahead"
+    return (
+        f"flat machines; trail {trail.name}; at most {ant.steps} steps; "
+        f"start {ant.start or trail.start} facing {ant.heading}; "
+        f"actions {', '.join(map(str, ant.signature.outputs))}; {eating}"
+    )

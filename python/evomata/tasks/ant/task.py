@@ -1,0 +1,171 @@
+"""The artificial ant of Jefferson and others (1991)."""
+
+import os
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from msgspec import Meta
+
+from evomata import _core
+from evomata.common.errors import InputError, brief, unknown
+from evomata.common.settings import Count, Natural, checked, setting
+from evomata.machines.machine import Machine
+from evomata.machines.table import Signature, Symbol
+from evomata.tasks.ant.trail import HEADINGS, STANDARD_TRAILS, Trail, Walk
+from evomata.tasks.base import MachineTask, TaskSettings
+
+SENSES = ("empty", "food")
+ACTIONS = ("left", "right", "move", "wait")
+
+_SOURCES = str, os.PathLike, Trail
+
+
+@dataclass(frozen=True)
+class Ant(TaskSettings, MachineTask):
+    """Steer an ant that sees only the square ahead. The score is the food eaten, on all trails."""
+
+    kind: ClassVar[str] = "ant"
+    default_evaluations: ClassVar[int] = 100_000_000
+
+    trail: Any = setting(
+        "john-muir", "john-muir, santa-fe, los-altos or a file; or a list of them, to score on all"
+    )
+    steps: Annotated[int, Meta(ge=1, le=_core.MAX_STEPS)] = setting(600, "actions in one walk")
+    _: KW_ONLY
+    start: tuple[Natural, Natural] | None = setting(
+        None, "[x, y]; or else the trail's S, or [0, 0]"
+    )
+    heading: Literal["east", "south", "west", "north"] = setting("east", "at the start")
+    actions: tuple[str, ...] | Literal[3, 4] = setting(
+        ACTIONS[:3], "what a search may use, of left, right, move and wait"
+    )
+    time_bonus: Annotated[float, Meta(ge=0, lt=1)] = setting(
+        0.0, "adds time_bonus * (1 - step of the last meal / steps) to the score"
+    )
+    size: tuple[Count, Count] | None = setting(None, "[width, height], for a file of x,y pairs")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        actions = ACTIONS[: self.actions] if isinstance(self.actions, int) else self.actions
+        for action in actions:
+            if action not in ACTIONS:
+                raise unknown("action", action, ACTIONS)
+        if len(set(actions)) < len(actions) or "move" not in actions:
+            raise InputError(f"actions = {actions}: name each once, and 'move' among them")
+        self._set("actions", tuple(action for action in ACTIONS if action in actions))
+        trails = tuple(self._load(source) for source in _as_sources(self.trail))
+        self._set("trail", trails if len(trails) > 1 else trails[0])
+        for trail in trails:
+            (x, y), (width, height) = self._start_on(trail), trail.size
+            if x >= width or y >= height:
+                raise InputError(f"start = ({x}, {y}) is outside the {width} x {height} trail")
+
+    @classmethod
+    def make_task(cls, table: dict[str, Any], folder: Path) -> Self:
+        """The ant of a configuration file in `folder`."""
+        given = checked("trail", table.get("trail", cls.trail), str | list[str])
+        names = [given] if isinstance(given, str) else given
+        trails = [name if name in STANDARD_TRAILS else str(folder / name) for name in names]
+        return cls.from_table(table | {"trail": trails})
+
+    def _load(self, source: Any) -> Trail:
+        if isinstance(source, str | os.PathLike):
+            return Trail.load(source, self.size)
+        return source if isinstance(source, Trail) else Trail.from_array(source)
+
+    def _start_on(self, trail: Trail) -> tuple[int, int]:
+        return self.start or trail.start
+
+    @property
+    def trails(self) -> tuple[Trail, ...]:
+        return self.trail if isinstance(self.trail, tuple) else (self.trail,)
+
+    @cached_property
+    def total_food(self) -> int:
+        return sum(trail.total_food for trail in self.trails)
+
+    @property
+    def goal(self) -> float:
+        return self.total_food
+
+    @property
+    def best_possible(self) -> float:
+        return self.total_food + self.time_bonus
+
+    @cached_property
+    def signature(self) -> Signature:
+        assert isinstance(self.actions, tuple)
+        return Signature(SENSES, self.actions)
+
+    @property
+    def hints(self) -> dict[Symbol, Symbol]:
+        return {"food": "move"}
+
+    @cached_property
+    def judge(self) -> _core.Ant:
+        heading = HEADINGS.index(self.heading)
+        trails = [(trail.food, *self._start_on(trail), heading) for trail in self.trails]
+        return _core.Ant(trails, self.steps, _action_numbers(self.signature), self.time_bonus)
+
+    def walk(self, machine: Machine) -> Walk:
+        """The machine's walk. It may use any of the four actions."""
+        if len(self.trails) > 1:
+            raise InputError(f"this ant has {len(self.trails)} trails; use walks()")
+        return self.walks(machine)[0]
+
+    def walks(self, machine: Machine) -> list[Walk]:
+        """The machine's walk on each trail."""
+        if not isinstance(machine, Machine):
+            raise InputError(f"an ant is steered by a Machine, not by {brief(machine)}")
+        if set(machine.inputs) != set(SENSES):
+            raise InputError(f"an ant's inputs are {SENSES}, not {brief(machine.inputs)}")
+        senses = [machine.inputs.index(sense) for sense in SENSES]
+        actions = _action_numbers(machine._signature)
+        walks = []
+        for number, trail in enumerate(self.trails):
+            meals, saw_food, poses = self.judge.walk(machine._core, number, senses, actions)
+            walks.append(Walk(trail, poses[:, :2], poses[:, 2], tuple(meals), tuple(saw_food)))
+        return walks
+
+    def score(self, candidate: Machine) -> float:
+        return self.judge.score([(walk.food, walk.last_meal) for walk in self.walks(candidate)])
+
+    def prune(self, machine: Machine) -> Machine:
+        """The machine without the states and sub-modules that its walks never reach."""
+        return machine.prune(
+            [SENSES[seen] for seen in walk.saw_food] for walk in self.walks(machine)
+        )
+
+    def simplify(self, candidate: Machine) -> Machine:
+        pruned = self.prune(candidate)
+        return min(pruned.minimize(), pruned, key=lambda machine: machine.n_states)
+
+    def settings(self) -> dict[str, Any]:
+        names = [trail.name for trail in self.trails]
+        return super().settings() | {"trail": names if len(names) > 1 else names[0]}
+
+    def describe(self) -> dict[str, Any]:
+        return self.settings() | {
+            "trail": [trail.digest() for trail in self.trails],
+            "start": [self._start_on(trail) for trail in self.trails],
+            "size": None,
+        }
+
+
+def _as_sources(trail: Any) -> list[Any]:
+    """A list is several trails, unless it is the rows of one."""
+    if isinstance(trail, list | tuple) and trail:
+        first = trail[0]
+        nested = isinstance(first, list | tuple) and first and isinstance(first[0], list | tuple)
+        if nested or isinstance(first, _SOURCES) or getattr(first, "ndim", 0) == 2:
+            return list(trail)
+    return [trail]
+
+
+def _action_numbers(signature: Signature) -> list[int]:
+    for output in signature.outputs:
+        if output not in ACTIONS:
+            raise unknown("action", output, ACTIONS)
+    return [ACTIONS.index(str(output)) for output in signature.outputs]

@@ -1,0 +1,143 @@
+"""Trails for the ant, and walks over them."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evomata.common import files
+from evomata.common.errors import InputError, located, unknown
+from evomata.tasks.ant import trail_file, walk_picture
+from evomata.tasks.ant.trail_file import FOOD, GAP, START
+
+STANDARD_TRAILS = ("john-muir", "santa-fe", "los-altos")
+HEADINGS = ("east", "south", "west", "north")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trail:
+    """Food on a torus; x grows to the right and y downward. Use `load` or `from_array`."""
+
+    name: str
+    _squares: NDArray[np.uint8]
+
+    def __post_init__(self) -> None:
+        if not self.total_food:
+            raise InputError("the trail has no food")
+        if (starts := np.count_nonzero(self._squares == START)) > 1:
+            raise InputError(f"the trail has {starts} squares marked S; keep one")
+
+    @classmethod
+    def load(cls, source: files.PathLike, size: tuple[int, int] | None = None) -> Self:
+        """A standard trail by its name, or a file. A list of x,y pairs needs its `size`."""
+        path = Path(source)
+        if source in STANDARD_TRAILS:
+            path = Path(__file__).with_name("trails") / f"{source}.txt"
+        elif not path.suffix and not os.path.lexists(path):
+            raise InputError(
+                f"{source}: no such file; {unknown('trail', path.name, STANDARD_TRAILS)}"
+            )
+        with located(source):
+            return cls(str(source), trail_file.parse(files.read_text(path), size))
+
+    @classmethod
+    def from_array(cls, food: ArrayLike, name: str = "array") -> Self:
+        """A trail from rows of 0 and 1."""
+        problem = InputError("a trail is a name, a file, or rows of 0 and 1 of equal length")
+        try:
+            food = np.asarray(food)
+        except ValueError:
+            raise problem from None
+        if food.ndim != 2 or food.dtype.kind not in "biuf":
+            raise problem
+        trail_file.check_size(food.shape[1], food.shape[0])
+        if ((food != 0) & (food != 1)).any():
+            raise problem
+        return cls(name, food.astype(np.uint8) * np.uint8(FOOD))
+
+    @property
+    def food(self) -> NDArray[np.bool_]:
+        """Indexed [y, x]."""
+        return np.equal(self._squares, FOOD)
+
+    @property
+    def gaps(self) -> NDArray[np.bool_]:
+        """The squares that are drawn as part of the trail, though they hold no food."""
+        return np.equal(self._squares, GAP)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self._squares.shape[1], self._squares.shape[0]
+
+    @property
+    def total_food(self) -> int:
+        return int(np.count_nonzero(self.food))
+
+    @property
+    def start(self) -> tuple[int, int]:
+        """The square marked S, or else (0, 0)."""
+        y, x = divmod(int(np.argmax(self._squares == START)), self.size[0])
+        return x, y
+
+    def digest(self) -> str:
+        """Identifies the food and the start, whatever the file's name or format."""
+        shape = repr((self.size, self.start)).encode()
+        return hashlib.sha256(shape + np.packbits(self.food).tobytes()).hexdigest()
+
+    def to_svg(self) -> str:
+        return walk_picture.draw(self.food, self.gaps)
+
+    _repr_svg_ = to_svg
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Trail) and self.digest() == other.digest()
+
+    def __hash__(self) -> int:
+        return hash(self.digest())
+
+    def __repr__(self) -> str:
+        return f"<Trail {self.name}: {self.size[0]} x {self.size[1]}, {self.total_food} pellets>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Walk:
+    """One machine's walk over one trail."""
+
+    trail: Trail
+    #: The ant's (x, y) before the first step and after each one.
+    path: NDArray[np.int32]
+    #: Its heading at the same moments, as an index into `HEADINGS`.
+    headings: NDArray[np.int32]
+    #: The steps that brought a meal. Food under the start is eaten at step 0.
+    meals: tuple[int, ...]
+    #: What the ant sensed before each step.
+    saw_food: tuple[bool, ...]
+
+    @property
+    def food(self) -> int:
+        return len(self.meals)
+
+    @property
+    def total_food(self) -> int:
+        return self.trail.total_food
+
+    @property
+    def last_meal(self) -> int:
+        """The step of the last meal, or 0 if there was none."""
+        return self.meals[-1] if self.meals else 0
+
+    def to_svg(self) -> str:
+        """The path in red, over eaten food in amber and uneaten food in black."""
+        return walk_picture.draw(self.trail.food, self.trail.gaps, self.path)
+
+    _repr_svg_ = to_svg
+
+    def __repr__(self) -> str:
+        return (
+            f"<Walk: {self.food} of {self.total_food} pellets, the last at step {self.last_meal}>"
+        )

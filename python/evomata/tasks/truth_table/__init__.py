@@ -1,0 +1,1 @@
+"""Boolean functions, as a task for networks."""

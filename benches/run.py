@@ -30,8 +30,8 @@ BENCHMARKS = {
 
 if __name__ == "__main__":
     names = sys.argv[1:] or list(BENCHMARKS)
-    if strangers := set(names) - BENCHMARKS.keys():
-        sys.exit(f"unknown benchmark {min(strangers)!r}; choose from {', '.join(BENCHMARKS)}")
+    if unknowns := set(names) - BENCHMARKS.keys():
+        sys.exit(f"unknown benchmark {min(unknowns)!r}; choose from {', '.join(BENCHMARKS)}")
     print(f"Evomata {em.__version__}, Python {platform.python_version()}, {platform.machine()}")
     for name in names:
         began = time.perf_counter()

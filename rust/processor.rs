@@ -26,12 +26,12 @@ pub static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var_os("EVO
 ///
 /// All that it calls must be `#[inline(always)]` to take part. Rust never fuses a multiplication
 /// and an addition unasked, so every version gives the same bits.
-macro_rules! at_its_best {
+macro_rules! dispatch_simd {
     ($simd:pat => $work:expr) => {
         fearless_simd::dispatch!(*$crate::processor::LEVEL, $simd => $work)
     };
 }
-pub(crate) use at_its_best;
+pub(crate) use dispatch_simd;
 
 /// Does the work in a function of its own, where it has the registers to itself.
 #[inline(never)]

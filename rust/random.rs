@@ -68,9 +68,9 @@ pub trait Draw {
 /// Each takes the whole part of a product and leaves the rest. Together they are uniform to within
 /// the number of their combinations over 2^64.
 #[derive(Clone, Copy)]
-pub struct Lot(u64);
+pub struct Fraction(u64);
 
-impl Draw for Lot {
+impl Draw for Fraction {
     #[inline(always)]
     fn below(&mut self, n: usize) -> usize {
         let product = u128::from(self.0) * n as u128;
@@ -84,7 +84,7 @@ pub struct Rng(SplitMix64);
 impl Draw for Rng {
     #[inline(always)]
     fn below(&mut self, n: usize) -> usize {
-        self.lot().below(n)
+        self.fraction().below(n)
     }
 }
 
@@ -95,8 +95,8 @@ impl Rng {
     }
 
     #[inline(always)]
-    pub fn lot(&mut self) -> Lot {
-        Lot(self.bits())
+    pub fn fraction(&mut self) -> Fraction {
+        Fraction(self.bits())
     }
 
     /// Uniform in [0, 1).
@@ -123,14 +123,19 @@ impl Rng {
 }
 
 /// Visits a uniform subset of `0..n`, chosen by Floyd's algorithm, with the rest of each member's
-/// lot. The subset has `count` members, or all `n` if that is fewer.
+/// fraction. The subset has `count` members, or all `n` if that is fewer.
 #[inline(always)]
-pub fn distinct(n: usize, count: usize, rng: &mut Rng, mut visit: impl FnMut(usize, &mut Lot)) {
+pub fn distinct(
+    n: usize,
+    count: usize,
+    rng: &mut Rng,
+    mut visit: impl FnMut(usize, &mut Fraction),
+) {
     // The members modulo 64, which spare nearly every search of the list.
     let (mut chosen, mut residues) = (ArrayVec::<usize, MAX_DISTINCT>::new(), 0_u64);
     for top in n.saturating_sub(count)..n {
-        let mut lot = rng.lot();
-        let drawn = lot.below(top + 1);
+        let mut fraction = rng.fraction();
+        let drawn = fraction.below(top + 1);
         let mut taken = residues >> (drawn % 64) & 1 == 1;
         if top >= 64 && taken {
             taken = chosen.contains(&drawn);
@@ -138,25 +143,32 @@ pub fn distinct(n: usize, count: usize, rng: &mut Rng, mut visit: impl FnMut(usi
         let fresh = select_unpredictable(taken, top, drawn);
         chosen.push(fresh);
         residues |= 1 << (fresh % 64);
-        visit(fresh, &mut lot);
+        visit(fresh, &mut fraction);
     }
 }
 
 /// Picks each of a row of items with the same chance, by drawing the gaps between those picked.
 #[derive(Clone, Copy)]
-pub struct Sieve {
+pub struct Bernoulli {
     /// 1 / ln(1 - chance).
     scale: f64,
 }
 
-impl Sieve {
+impl Bernoulli {
     pub fn new(chance: f64) -> Self {
-        Sieve { scale: if chance > 0.0 { 1.0 / libm::log1p(-chance) } else { f64::NEG_INFINITY } }
+        Bernoulli {
+            scale: if chance > 0.0 { 1.0 / libm::log1p(-chance) } else { f64::NEG_INFINITY },
+        }
     }
 
     /// Calls `visit` for each of `count` items that is picked.
     #[inline]
-    pub fn sift(self, count: usize, rng: &mut Rng, mut visit: impl FnMut(usize, &mut Rng)) {
+    pub fn for_each_success(
+        self,
+        count: usize,
+        rng: &mut Rng,
+        mut visit: impl FnMut(usize, &mut Rng),
+    ) {
         let mut at = self.gap(rng);
         while at < count {
             visit(at, rng);
@@ -174,9 +186,9 @@ impl Sieve {
 
 /// Draws a position with a chance in proportion to its weight, by inverting their running sums.
 pub struct Weighted {
-    /// By position, the highest lot that gives it or an earlier one.
+    /// By position, the highest fraction that gives it or an earlier one.
     bounds: Vec<u64>,
-    /// By a lot's leading byte, the first position that it can give.
+    /// By a fraction's leading byte, the first position that it can give.
     guide: [u16; 256],
 }
 
@@ -204,9 +216,9 @@ impl Weighted {
     }
 
     #[inline(always)]
-    pub fn draw(&self, Lot(lot): Lot) -> usize {
-        let mut position = usize::from(self.guide[(lot >> 56) as usize]);
-        while self.bounds[position] < lot {
+    pub fn draw(&self, Fraction(fraction): Fraction) -> usize {
+        let mut position = usize::from(self.guide[(fraction >> 56) as usize]);
+        while self.bounds[position] < fraction {
             position += 1;
         }
         position

@@ -86,9 +86,9 @@ def hostile_values():
 
 def test_no_value_makes_a_binding_panic():
     """Each valid call has one or two arguments replaced. A panic is not an `Exception`."""
-    machine, ant, words = MACHINE._core, em.Ant(steps=20).judge, np.array([0, 1], "u2")
+    machine, ant, words = MACHINE._core, em.Ant(steps=20).evaluator, np.array([0, 1], "u2")
     ends, ones = np.array([2], "u4"), np.ones(2, "u1")
-    examples = em.Examples(test_examples.ROWS).judge
+    examples = em.Examples(test_examples.ROWS).evaluator
     trial = em.Search(em.Task("ab", "x"), em.ModularEP(parents=1))._run.trial
     calls = [
         (_core.Machine, machine.table(), machine.modules, None),
@@ -150,11 +150,11 @@ def test_no_setting_makes_a_trial_panic(monkeypatch, start, task, method):
     real, seen = getattr(_core, start), []
     monkeypatch.setattr(_core, start, lambda *arguments: seen.append(arguments) or real(*arguments))
     em.evolve(task, method, seed=1, threads=1, max_evaluations=50)
-    ((settings, judge, setup),) = seen
+    ((settings, evaluator, setup),) = seen
     values = [0, 1, 3, -1, 0.5, 1e308, 2**40, 2**64 - 1, None, [], [0], [9_999], [[]], [[9_999]]]
     for key, value in itertools.product(json.loads(settings), values):
         with contextlib.suppress(em.InputError):
-            trial = real(json.dumps(json.loads(settings) | {key: value}), judge, setup)
+            trial = real(json.dumps(json.loads(settings) | {key: value}), evaluator, setup)
             for _ in range(3):
                 _core.advance([trial], 1)
             assert trial.best

@@ -35,7 +35,7 @@ __all__ = [
     "Examples",
     "InputError",
     "Machine",
-    "MachineJudge",
+    "MachineEvaluator",
     "Network",
     "Runner",
     "Trial",
@@ -163,10 +163,10 @@ class Network:
     def predict(self, rows: NDArray[np.uint16]) -> NDArray[np.bool_]: ...
 
 @disjoint_base
-class MachineJudge: ...
+class MachineEvaluator: ...
 
 @final
-class Ant(MachineJudge):
+class Ant(MachineEvaluator):
     def __new__(
         cls,
         trails: Sequence[tuple[NDArray[np.bool_], int, int, int]],
@@ -192,7 +192,7 @@ class Ant(MachineJudge):
         """A solution, whether the search was completed, its nodes, and whether Ctrl-C came."""
 
 @final
-class Examples(MachineJudge):
+class Examples(MachineEvaluator):
     def __new__(
         cls,
         inputs: int,
@@ -228,21 +228,21 @@ class Trial:
     def snapshot(self) -> bytes: ...
     def restore(self, snapshot: bytes) -> None: ...
 
-def modular_ep(settings: str, judge: MachineJudge | None, setup: str) -> Trial: ...
-def freezing_ep(settings: str, judge: MachineJudge | None, setup: str) -> Trial: ...
-def gep(settings: str, judge: TruthTable | None, setup: str) -> Trial: ...
-def climb_machines(settings: str, judge: MachineJudge | None, setup: str) -> Trial: ...
-def climb_networks(settings: str, judge: TruthTable | None, setup: str) -> Trial: ...
-def climb_examples(settings: str, judge: Examples, setup: str) -> Trial: ...
+def modular_ep(settings: str, evaluator: MachineEvaluator | None, setup: str) -> Trial: ...
+def freezing_ep(settings: str, evaluator: MachineEvaluator | None, setup: str) -> Trial: ...
+def gep(settings: str, evaluator: TruthTable | None, setup: str) -> Trial: ...
+def climb_machines(settings: str, evaluator: MachineEvaluator | None, setup: str) -> Trial: ...
+def climb_networks(settings: str, evaluator: TruthTable | None, setup: str) -> Trial: ...
+def climb_examples(settings: str, evaluator: Examples, setup: str) -> Trial: ...
 def advance(trials: Sequence[Trial], seconds: float) -> None:
     """In each trial: one generation, and more until it awaits selection or `seconds` are up."""
 
 def contests(
     trials: Sequence[Trial], rounds: int, coin_ties: bool
 ) -> tuple[list[Trial], NDArray[np.uint32], NDArray[np.uint64], NDArray[np.uint64]]:
-    """The trials that await selection; and for their slots the reaches, draws and lots.
+    """The trials that await selection; and for their slots the thresholds, draws and tie_breakers.
 
-    Draws are by round, two in a little-endian word. A pool's lots differ, and their leading
+    Draws are by round, two in a little-endian word. A pool's tie_breakers differ, and their leading
     `WINS_BITS` are 0.
     """
 

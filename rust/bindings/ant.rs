@@ -7,12 +7,12 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
-use super::machine::{MachineJudge, PyMachine};
+use super::machine::{MachineEvaluator, PyMachine};
 use crate::error::{Invalid, Result, ensure};
 use crate::tasks::ant::exact::Problem;
 use crate::tasks::ant::{Action, Ant, Outcome, Pose, Trail};
 
-#[pyclass(frozen, extends = MachineJudge, name = "Ant", module = "evomata._core")]
+#[pyclass(frozen, extends = MachineEvaluator, name = "Ant", module = "evomata._core")]
 pub struct PyAnt(pub Arc<Ant>);
 
 /// The steps of the meals, what was sensed, and the poses.
@@ -44,7 +44,7 @@ impl PyAnt {
         });
         let trails = trails.collect::<Result<_>>()?;
         let ant = Arc::new(Ant::new(trails, steps, actions_from(&actions)?, time_bonus)?);
-        Ok(PyClassInitializer::from(MachineJudge(ant.clone())).add_subclass(PyAnt(ant)))
+        Ok(PyClassInitializer::from(MachineEvaluator(ant.clone())).add_subclass(PyAnt(ant)))
     }
 
     fn walk<'py>(

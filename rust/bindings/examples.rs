@@ -5,14 +5,14 @@ use std::sync::Arc;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use super::machine::MachineJudge;
+use super::machine::MachineEvaluator;
 use super::parse;
 use super::trial::PyTrial;
 use crate::learn::learner::Learner;
 use crate::methods::climb::Climb;
 use crate::tasks::examples::{Examples, Sequences};
 
-#[pyclass(frozen, extends = MachineJudge, name = "Examples", module = "evomata._core")]
+#[pyclass(frozen, extends = MachineEvaluator, name = "Examples", module = "evomata._core")]
 pub struct PyExamples(Arc<Examples>);
 
 #[pymethods]
@@ -30,7 +30,7 @@ impl PyExamples {
         let (symbols, ends, labels) = (symbols.as_slice()?, ends.as_slice()?, labels.as_slice()?);
         let data = Sequences { inputs, outputs, symbols, ends, labels, classes };
         let examples = Arc::new(py.detach(|| Examples::new(data))?);
-        Ok(PyClassInitializer::from(MachineJudge(examples.clone()))
+        Ok(PyClassInitializer::from(MachineEvaluator(examples.clone()))
             .add_subclass(PyExamples(examples)))
     }
 
@@ -50,7 +50,7 @@ impl PyExamples {
 }
 
 #[pyfunction]
-pub fn climb_examples(settings: &str, judge: &PyExamples, setup: &str) -> PyResult<PyTrial> {
-    let learner = Arc::new(Learner::new(judge.0.clone(), parse(settings)?)?);
+pub fn climb_examples(settings: &str, evaluator: &PyExamples, setup: &str) -> PyResult<PyTrial> {
+    let learner = Arc::new(Learner::new(evaluator.0.clone(), parse(settings)?)?);
     PyTrial::start(Climb::new(learner.clone(), parse(settings)?)?, Some(learner), setup)
 }

@@ -12,7 +12,7 @@ use crate::error::{Result, ensure};
 use crate::machine::flat::Flat;
 use crate::machine::records::{self, Records};
 use crate::machine::{Link, Machine, Module, Parts, check_size};
-use crate::search::Judge;
+use crate::search::Evaluator;
 
 /// Output, next state, control, the link's frozen mark and the state's.
 const COLUMNS: usize = 5;
@@ -22,7 +22,7 @@ type Trace<'py> = (Bound<'py, PyArray1<u16>>, Bound<'py, PyArray1<u32>>);
 
 /// The base of the tasks that score machines in the core.
 #[pyclass(frozen, subclass, module = "evomata._core")]
-pub struct MachineJudge(pub Arc<dyn Judge<Machine>>);
+pub struct MachineEvaluator(pub Arc<dyn Evaluator<Machine>>);
 
 #[pyclass(frozen, name = "Machine", module = "evomata._core")]
 pub struct PyMachine(pub Machine);

@@ -46,9 +46,9 @@ mod _core {
         ant::PyAnt,
         dot::parse_dot,
         examples::{PyExamples, climb_examples},
-        machine::{MachineJudge, PyMachine},
+        machine::{MachineEvaluator, PyMachine},
         methods::{climb_machines, climb_networks, freezing_ep, gep, modular_ep},
-        network::{PyNetwork, TruthTable},
+        network::{PyNetwork, PyTruthTable},
         runner::{PyEpisodes, Runner},
         selection::{contests, keep},
         trial::{PyTrial, advance},
@@ -94,7 +94,7 @@ mod _core {
             ("MAX_STEPS", ant::MAX_STEPS as usize),
             ("MAX_SYMBOLS", machine::MAX_SYMBOLS),
             ("MAX_THREADS", search::MAX_THREADS),
-            ("WINS_BITS", ep::contest::WINS_BITS as usize),
+            ("WINS_BITS", ep::tournament::WINS_BITS as usize),
         ];
         limits.into_iter().try_for_each(|(name, limit)| module.add(name, limit))
     }

@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 
 use crate::network::rows::Rows;
 use crate::network::{Layout, Network, Neuron};
-use crate::search::Judge;
-use crate::tasks::truth_table::Table;
+use crate::search::Evaluator;
+use crate::tasks::truth_table::TruthTable;
 
 /// Inputs, head length, largest arity, genes, and whether there are thresholds.
 type LayoutParts = (usize, usize, usize, usize, bool);
@@ -46,13 +46,13 @@ impl PyNetwork {
     }
 }
 
-#[pyclass(frozen, module = "evomata._core")]
-pub struct TruthTable(pub Arc<dyn Judge<Network>>);
+#[pyclass(frozen, name = "TruthTable", module = "evomata._core")]
+pub struct PyTruthTable(pub Arc<dyn Evaluator<Network>>);
 
 #[pymethods]
-impl TruthTable {
+impl PyTruthTable {
     #[new]
     fn new(inputs: usize, rows: PyReadonlyArray1<u16>, wanted: Vec<bool>) -> PyResult<Self> {
-        Ok(TruthTable(Arc::new(Table::new(Rows::new(inputs, rows.as_slice()?)?, &wanted)?)))
+        Ok(PyTruthTable(Arc::new(TruthTable::new(Rows::new(inputs, rows.as_slice()?)?, &wanted)?)))
     }
 }

@@ -7,10 +7,10 @@ use pyo3::prelude::*;
 
 use super::trial::PyTrial;
 use crate::error::{Invalid, Result, ensure};
-use crate::methods::ep::Population;
-use crate::methods::ep::contest::{draw_lots, draw_opponents, reaches};
-use crate::processor::at_its_best;
-use crate::search::{Engine, Trial};
+use crate::methods::ep::EvolutionaryProgramming;
+use crate::methods::ep::tournament::{draw_opponents, draw_tie_breakers, thresholds};
+use crate::processor::dispatch_simd;
+use crate::search::{Method, Trial};
 
 /// The most contests in one trial's selection.
 pub const MAX_CONTESTS: usize = 1 << 26;
@@ -20,10 +20,10 @@ pub const MAX_CONTESTS: usize = 1 << 26;
 struct Contests {
     /// Positions among the trials.
     waiting: Vec<usize>,
-    reaches: Vec<u32>,
+    thresholds: Vec<u32>,
     /// By round.
     opponents: Vec<u64>,
-    lots: Vec<u64>,
+    tie_breakers: Vec<u64>,
 }
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
@@ -36,10 +36,15 @@ pub fn contests(
     rounds: usize,
     coin_ties: bool,
 ) -> PyResult<Crossing> {
-    let Contests { waiting, reaches, opponents, lots } =
+    let Contests { waiting, thresholds, opponents, tie_breakers } =
         py.detach(|| gather(&trials, rounds, coin_ties))?;
     let waiting = waiting.into_iter().map(|index| trials[index].clone_ref(py)).collect();
-    Ok((waiting, reaches.into_pyarray(py), opponents.into_pyarray(py), lots.into_pyarray(py)))
+    Ok((
+        waiting,
+        thresholds.into_pyarray(py),
+        opponents.into_pyarray(py),
+        tie_breakers.into_pyarray(py),
+    ))
 }
 
 #[pyfunction]
@@ -47,14 +52,14 @@ pub fn keep(trials: Vec<Py<PyTrial>>, survives: PyReadonlyArray2<bool>) -> PyRes
     let survives = survives.as_array();
     ensure!(survives.nrows() == trials.len(), "each trial needs its row");
     for (trial, row) in trials.iter().zip(survives.rows()) {
-        with_population(trial, |trial| trial.engine.keep(&row.to_vec()))?;
+        with_population(trial, |trial| trial.method.keep(&row.to_vec()))?;
     }
     Ok(())
 }
 
 fn with_population<T>(
     trial: &Py<PyTrial>,
-    work: impl FnOnce(&mut Trial<Population>) -> Result<T>,
+    work: impl FnOnce(&mut Trial<EvolutionaryProgramming>) -> Result<T>,
 ) -> Result<T> {
     let mut trial = trial.get().lock();
     let trial: &mut dyn Any = &mut **trial;
@@ -65,29 +70,31 @@ fn gather(trials: &[Py<PyTrial>], rounds: usize, coin_ties: bool) -> Result<Cont
     let (mut contests, mut keys, mut slots) = (Contests::default(), Vec::new(), 0);
     for (index, trial) in trials.iter().enumerate() {
         with_population(trial, |trial| {
-            if trial.engine.awaits_selection() {
-                let scores = trial.engine.scores();
+            if trial.method.awaits_selection() {
+                let scores = trial.method.scores();
                 ensure!(keys.is_empty() || scores.len() == slots, "the pools differ in size");
                 slots = scores.len();
                 ensure!(slots.saturating_mul(rounds) <= MAX_CONTESTS, "too many contests");
-                contests.reaches.extend(reaches(scores, coin_ties));
+                contests.thresholds.extend(thresholds(scores, coin_ties));
                 contests.waiting.push(index);
-                keys.push(Population::selection_key(trial.key.child(trial.progress.generations)));
+                keys.push(EvolutionaryProgramming::selection_key(
+                    trial.key.child(trial.progress.generations),
+                ));
             }
             Ok(())
         })?;
     }
     if !keys.is_empty() {
-        contests.opponents.reserve(contests.reaches.len() / 2 * rounds);
-        contests.lots.reserve(contests.reaches.len());
-        at_its_best!(_ => {
+        contests.opponents.reserve(contests.thresholds.len() / 2 * rounds);
+        contests.tie_breakers.reserve(contests.thresholds.len());
+        dispatch_simd!(_ => {
             for round in 0..rounds {
                 for &key in &keys {
                     draw_opponents(key, round, slots, &mut contests.opponents);
                 }
             }
             for &key in &keys {
-                draw_lots(key, slots, &mut contests.lots);
+                draw_tie_breakers(key, slots, &mut contests.tie_breakers);
             }
         });
     }

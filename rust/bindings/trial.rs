@@ -1,4 +1,4 @@
-//! One Python class for the trials of every engine.
+//! One Python class for the trials of every method.
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,11 +12,11 @@ use super::machine::PyMachine;
 use super::network::PyNetwork;
 use super::parse;
 use crate::error::{Invalid, Result};
-use crate::learn::guess::Guess;
+use crate::learn::hypothesis::Hypothesis;
 use crate::machine::Machine;
 use crate::network::Network;
 use crate::random::Key;
-use crate::search::{Engine, Judge, Limits, Progress, Stop, Trial, Workers};
+use crate::search::{Evaluator, Limits, Method, Progress, Stop, Trial, Workers};
 
 #[derive(IntoPyObject)]
 pub enum AnyCandidate {
@@ -36,9 +36,9 @@ impl From<Machine> for AnyCandidate {
     }
 }
 
-impl From<Guess> for AnyCandidate {
-    fn from(guess: Guess) -> Self {
-        Machine::from(guess).into()
+impl From<Hypothesis> for AnyCandidate {
+    fn from(hypothesis: Hypothesis) -> Self {
+        Machine::from(hypothesis).into()
     }
 }
 
@@ -54,7 +54,7 @@ pub trait AnyTrial: Any + Send {
     fn restore(&mut self, snapshot: &[u8]) -> Result<()>;
 }
 
-impl<E: Engine<Candidate: Into<AnyCandidate>>> AnyTrial for Trial<E> {
+impl<E: Method<Candidate: Into<AnyCandidate>>> AnyTrial for Trial<E> {
     fn advance(&mut self, slice: Duration) -> Result<()> {
         self.advance(slice)
     }
@@ -101,13 +101,13 @@ struct Setup {
 pub struct PyTrial(Mutex<Box<dyn AnyTrial>>);
 
 impl PyTrial {
-    pub fn start<E: Engine<Candidate: Into<AnyCandidate>>>(
-        engine: E,
-        judge: Option<Arc<dyn Judge<E::Candidate>>>,
+    pub fn start<E: Method<Candidate: Into<AnyCandidate>>>(
+        method: E,
+        evaluator: Option<Arc<dyn Evaluator<E::Candidate>>>,
         setup: &str,
     ) -> PyResult<Self> {
         let Setup { key, limits, noisy, threads } = parse(setup)?;
-        let trial = Trial::new(engine, judge, key, limits, noisy, Workers::new(threads)?)?;
+        let trial = Trial::new(method, evaluator, key, limits, noisy, Workers::new(threads)?)?;
         Ok(PyTrial(Mutex::new(Box::new(trial))))
     }
 

@@ -56,7 +56,7 @@ pub fn merge(tree: &Tree, max_states: usize, effort: f64) -> Option<Merged> {
         if let Some((agreements, state)) = best {
             let unseen = graph.cells[graph.size(node)].saturating_sub(2 * agreements) as usize;
             doubtful |=
-                agreements < AGREEMENTS_FOR_TRUST && WEIGHTY * unseen > tree.sightings.len();
+                agreements < AGREEMENTS_FOR_TRUST && WEIGHTY * unseen > tree.observations.len();
             graph.fold(link, state);
             for (cell, _) in std::mem::take(&mut graph.changes) {
                 fringe.offer(&graph, cell);
@@ -117,7 +117,7 @@ impl Graph {
             work: 0,
         };
         graph.is_state[0] = true;
-        for seen in tree.sightings.iter().take_while(|seen| (seen.node as usize) < nodes) {
+        for seen in tree.observations.iter().take_while(|seen| (seen.node as usize) < nodes) {
             let cell = graph.labels(seen.node).start + usize::from(seen.column);
             if std::mem::replace(&mut graph.cells[cell], seen.label.into()) != NO_LABEL {
                 return None;
@@ -193,7 +193,7 @@ impl Graph {
     /// Whether every label comes out right from this start.
     fn fits_from(&self, start: u32, tree: &Tree) -> bool {
         let (mut reached, mut edges) = (vec![start], tree.edges.iter());
-        tree.sightings.iter().all(|seen| {
+        tree.observations.iter().all(|seen| {
             while reached.len() <= seen.node as usize
                 && let Some(edge) = edges.next()
             {

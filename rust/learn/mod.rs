@@ -1,7 +1,7 @@
 //! Learning a machine from examples.
 
-pub mod guess;
-pub mod guide;
+mod description_length;
+pub mod estimator;
+pub mod hypothesis;
 pub mod learner;
-mod likelihood;
 pub mod merging;

@@ -6,7 +6,7 @@
 use super::{CHOICES, MAX_HEAD, Network, ONE, arity};
 
 /// Gives meaning to a tree: a value for each input, and for each neuron from its sources' values.
-pub trait Meaning {
+pub trait Semantics {
     type Value: Copy;
 
     fn input(&mut self, input: u8) -> Self::Value;
@@ -20,7 +20,7 @@ pub trait Meaning {
 }
 
 struct Reader<'a, M> {
-    meaning: &'a mut M,
+    semantics: &'a mut M,
     tree: &'a [u8],
     /// By position in the head.
     first_children: &'a [u16],
@@ -33,7 +33,7 @@ struct Reader<'a, M> {
 impl Network {
     /// The value of a gene's root.
     #[inline]
-    pub fn express<M: Meaning>(&self, gene: usize, meaning: &mut M) -> M::Value {
+    pub fn express<M: Semantics>(&self, gene: usize, semantics: &mut M) -> M::Value {
         let (layout, (symbols, values)) = (&self.layout, self.gene(gene));
         let mut first_children = arrayvec::ArrayVec::<u16, MAX_HEAD>::new();
         let mut end = 1;
@@ -43,7 +43,7 @@ impl Network {
             end += arity(symbol);
         }
         let mut reader = Reader {
-            meaning,
+            semantics,
             tree: symbols,
             first_children: &first_children,
             weight_digits: &symbols[layout.weight_domain()],
@@ -54,11 +54,11 @@ impl Network {
     }
 }
 
-impl<M: Meaning> Reader<'_, M> {
+impl<M: Semantics> Reader<'_, M> {
     #[inline(always)]
     fn node(&mut self, position: usize) -> M::Value {
         match arity(self.tree[position]) {
-            0 => self.meaning.input(self.tree[position]),
+            0 => self.semantics.input(self.tree[position]),
             1 => self.neuron::<1>(position),
             2 => self.neuron::<2>(position),
             3 => self.neuron::<3>(position),
@@ -78,7 +78,7 @@ impl<M: Meaning> Reader<'_, M> {
             std::array::from_fn(|child| self.values[usize::from(digits[ARITY - 1 - child])]);
         let digit = self.threshold_digits.split_off_last();
         let threshold = digit.map_or(ONE, |&digit| self.values[CHOICES + usize::from(digit)]);
-        self.meaning.neuron::<ARITY>(sources, weights, threshold)
+        self.semantics.neuron::<ARITY>(sources, weights, threshold)
     }
 }
 
@@ -87,7 +87,7 @@ pub type Neuron = (Vec<usize>, Vec<i16>, i16);
 
 /// Lists the neurons. A value below [`super::MAX_INPUTS`] is an input, and any other is the neuron
 /// whose place in the list is that much lower.
-impl Meaning for Vec<Neuron> {
+impl Semantics for Vec<Neuron> {
     type Value = usize;
 
     fn input(&mut self, input: u8) -> usize {

@@ -4,8 +4,8 @@
 //! weights and, optionally, one that picks its thresholds. A network ORs its genes.
 
 mod expression;
-pub mod genetics;
 pub mod rows;
+pub mod space;
 
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! Running networks on many rows at once, a row to a bit.
 
-use super::expression::Meaning;
+use super::expression::Semantics;
 use super::{MAX_ARITY, MAX_INPUTS, Network};
 use crate::error::{Result, ensure};
 
@@ -76,7 +76,7 @@ struct Block<'a, const WORDS: usize> {
     first: usize,
 }
 
-impl<const WORDS: usize> Meaning for Block<'_, WORDS> {
+impl<const WORDS: usize> Semantics for Block<'_, WORDS> {
     type Value = [u64; WORDS];
 
     #[inline(always)]

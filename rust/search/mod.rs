@@ -72,7 +72,7 @@ impl<C: Candidate> Member<C> {
 }
 
 /// A deterministic task that is scored in the core.
-pub trait Judge<C>: Send + Sync {
+pub trait Evaluator<C>: Send + Sync {
     /// Refuses a candidate of a form that the task cannot score.
     fn admit(&self, candidate: &C) -> Result<()>;
 
@@ -81,16 +81,16 @@ pub trait Judge<C>: Send + Sync {
 
     /// Scores each member. The result must not depend on the rest of the batch.
     ///
-    /// A judge of machines must also mark as used just the links that the score depends on, or
+    /// An evaluator of machines must also mark as used just the links that the score depends on, or
     /// more: an offspring that differs only in others keeps its parent's score.
-    fn judge(&self, batch: &mut [&mut Member<C>]);
+    fn evaluate(&self, batch: &mut [&mut Member<C>]);
 }
 
-/// What an engine is given to make one generation.
+/// What a method is given to make one generation.
 pub struct Generation<'a, C> {
     pub number: u64,
-    /// How many candidates to make, as [`Engine::brood`] answered.
-    pub brood: u64,
+    /// How many candidates to make, as [`Method::batch_size`] answered.
+    pub batch_size: u64,
     pub key: Key,
     pub workers: &'a Workers,
     scoring: Scoring<'a, C>,
@@ -100,8 +100,8 @@ pub struct Generation<'a, C> {
 }
 
 enum Scoring<'a, C> {
-    Now(&'a dyn Judge<C>),
-    /// By the judge, but in slices, as all at once would take too long.
+    Now(&'a dyn Evaluator<C>),
+    /// By the evaluator, but in slices, as all at once would take too long.
     Later,
     /// From outside, where nothing says that equal candidates score the same.
     Told,
@@ -119,26 +119,26 @@ impl<C> Generation<'_, C> {
     where
         C: 'm,
     {
-        let judge = match self.scoring {
-            Scoring::Now(judge) => judge,
+        let evaluator = match self.scoring {
+            Scoring::Now(evaluator) => evaluator,
             Scoring::Later => return,
             Scoring::Told => return newcomers.for_each(|member| member.samples = 0),
         };
         let mut batch: Vec<_> = newcomers.filter(|member| member.samples == 0).collect();
         self.simulated.fetch_add(batch.len() as u64, Ordering::Relaxed);
-        judge.judge(&mut batch);
+        evaluator.evaluate(&mut batch);
     }
 }
 
 /// One method's state in one trial.
-pub trait Engine: Send + Sync + 'static {
+pub trait Method: Send + Sync + 'static {
     type Candidate: Candidate;
     /// All that changes from one generation to the next.
     type State: Serialize + DeserializeOwned;
 
-    /// How many candidates the next generation makes. An engine that has a choice stays within
+    /// How many candidates the next generation makes. A method that has a choice stays within
     /// `allowance`.
-    fn brood(&self, generation: u64, allowance: u64) -> u64;
+    fn batch_size(&self, generation: u64, allowance: u64) -> u64;
 
     /// Makes the generation's candidates and passes them to [`Generation::score`].
     fn propose(&mut self, generation: &Generation<Self::Candidate>);

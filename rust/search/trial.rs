@@ -1,15 +1,15 @@
-//! One seeded run of an engine on a task: its counts, limits, best and history.
+//! One seeded run of a method on a task: its counts, limits, best and history.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Engine, Generation, Judge, Member, Scoring, Workers};
+use super::{Candidate, Evaluator, Generation, Member, Method, Scoring, Workers};
 use crate::error::{Invalid, Result, ensure};
 use crate::random::Key;
 
-/// In nanoseconds, for an engine that chooses the size of its generations.
+/// In nanoseconds, for a method that chooses the size of its generations.
 const GENERATION_COST: u64 = 50_000_000;
 /// In nanoseconds. A generation that may take longer is scored over several calls, so that the
 /// caller can stop or save in between.
@@ -52,12 +52,12 @@ pub struct Progress {
     asked: Option<u64>,
 }
 
-pub struct Trial<E: Engine> {
-    pub engine: E,
+pub struct Trial<E: Method> {
+    pub method: E,
     pub progress: Progress,
     pub best: Option<Member<E::Candidate>>,
     pub key: Key,
-    judge: Option<Arc<dyn Judge<E::Candidate>>>,
+    evaluator: Option<Arc<dyn Evaluator<E::Candidate>>>,
     /// Of one score, in nanoseconds.
     cost: u64,
     limits: Limits,
@@ -66,27 +66,27 @@ pub struct Trial<E: Engine> {
     workers: Workers,
 }
 
-impl<E: Engine> Trial<E> {
+impl<E: Method> Trial<E> {
     pub fn new(
-        mut engine: E,
-        judge: Option<Arc<dyn Judge<E::Candidate>>>,
+        mut method: E,
+        evaluator: Option<Arc<dyn Evaluator<E::Candidate>>>,
         key: Key,
         limits: Limits,
         noisy: bool,
         workers: Workers,
     ) -> Result<Self> {
         let mut cost = 1;
-        if let Some((judge, member)) = judge.as_ref().zip(engine.members().next()) {
-            judge.admit(&member.candidate)?;
-            cost = judge.cost(&member.candidate);
+        if let Some((evaluator, member)) = evaluator.as_ref().zip(method.members().next()) {
+            evaluator.admit(&member.candidate)?;
+            cost = evaluator.cost(&member.candidate);
         }
         let progress = Progress::default();
         let trial =
-            Trial { engine, progress, best: None, key, judge, cost, limits, noisy, workers };
+            Trial { method, progress, best: None, key, evaluator, cost, limits, noisy, workers };
         ensure!(
             trial.stop().is_none(),
             "max_evaluations must allow for the first generation, which takes {}",
-            trial.brood()
+            trial.batch_size()
         );
         Ok(trial)
     }
@@ -101,37 +101,39 @@ impl<E: Engine> Trial<E> {
         } else if generations.is_some_and(|last| self.progress.generations > last) {
             Some(Stop::Generations)
         } else {
-            let needed = self.progress.evaluations + self.brood();
+            let needed = self.progress.evaluations + self.batch_size();
             evaluations.is_some_and(|most| needed > most).then_some(Stop::Evaluations)
         }
     }
 
     /// Runs generations on the core's own task: one, and more until `slice` has passed or the
-    /// engine awaits selection.
+    /// method awaits selection.
     pub fn advance(&mut self, slice: Duration) -> Result<()> {
-        let judge =
-            self.judge.clone().ok_or_else(|| Invalid("this trial's scores must be told".into()))?;
+        let evaluator = self
+            .evaluator
+            .clone()
+            .ok_or_else(|| Invalid("this trial's scores must be told".into()))?;
         let began = Instant::now();
         while self.stop().is_none() {
-            if self.brood().saturating_mul(self.cost) > SLICE_COST {
-                self.score_a_slice(&*judge);
+            if self.batch_size().saturating_mul(self.cost) > SLICE_COST {
+                self.score_a_slice(&*evaluator);
             } else {
-                let made = self.propose(Scoring::Now(&*judge));
+                let made = self.propose(Scoring::Now(&*evaluator));
                 self.close(made);
             }
-            if self.engine.awaits_selection() || began.elapsed() >= slice {
+            if self.method.awaits_selection() || began.elapsed() >= slice {
                 break;
             }
         }
         Ok(())
     }
 
-    fn score_a_slice(&mut self, judge: &dyn Judge<E::Candidate>) {
+    fn score_a_slice(&mut self, evaluator: &dyn Evaluator<E::Candidate>) {
         let made = self.progress.asked.unwrap_or_else(|| self.propose(Scoring::Later));
         let size = (SLICE_COST / self.cost).max(1) as usize;
         let mut batch: Vec<_> =
-            self.engine.members().filter(|member| member.samples == 0).take(size).collect();
-        self.workers.share(&mut batch, 1..=usize::MAX, |_, members| judge.judge(members));
+            self.method.members().filter(|member| member.samples == 0).take(size).collect();
+        self.workers.share(&mut batch, 1..=usize::MAX, |_, members| evaluator.evaluate(members));
         self.progress.simulated += batch.len() as u64;
         self.progress.asked = (batch.len() == size).then_some(made);
         if self.progress.asked.is_none() {
@@ -141,7 +143,7 @@ impl<E: Engine> Trial<E> {
 
     /// The candidates that need scores. Until [`Trial::tell`] they stay the same.
     pub fn ask(&mut self) -> Result<Vec<E::Candidate>> {
-        ensure!(self.judge.is_none(), "this trial is scored in the core");
+        ensure!(self.evaluator.is_none(), "this trial is scored in the core");
         if self.progress.asked.is_none() {
             self.progress.asked = Some(self.propose(Scoring::Told));
         }
@@ -168,7 +170,7 @@ impl<E: Engine> Trial<E> {
 
     /// All that [`Trial::restore`] needs to go on from here.
     pub fn snapshot(&mut self) -> Vec<u8> {
-        postcard::to_stdvec(&(self.key, &self.progress, &self.best, &*self.engine.state()))
+        postcard::to_stdvec(&(self.key, &self.progress, &self.best, &*self.method.state()))
             .expect("plain data can always be written to a vector")
     }
 
@@ -177,38 +179,38 @@ impl<E: Engine> Trial<E> {
         let (key, progress, best, state): (Key, _, _, _) = postcard::from_bytes(snapshot)
             .map_err(|error| Invalid(format!("the checkpoint is damaged: {error}")))?;
         ensure!(key == self.key, "the checkpoint is of another trial");
-        (self.progress, self.best, *self.engine.state()) = (progress, best, state);
+        (self.progress, self.best, *self.method.state()) = (progress, best, state);
         Ok(())
     }
 
-    fn brood(&self) -> u64 {
+    fn batch_size(&self) -> u64 {
         let left =
             self.limits.evaluations.unwrap_or(u64::MAX).saturating_sub(self.progress.evaluations);
         let allowance =
-            if self.judge.is_some() { left.min(GENERATION_COST / self.cost) } else { 0 };
+            if self.evaluator.is_some() { left.min(GENERATION_COST / self.cost) } else { 0 };
         self.progress
             .asked
-            .unwrap_or_else(|| self.engine.brood(self.progress.generations, allowance))
+            .unwrap_or_else(|| self.method.batch_size(self.progress.generations, allowance))
     }
 
     fn propose(&mut self, scoring: Scoring<E::Candidate>) -> u64 {
         let generation = Generation {
             number: self.progress.generations,
-            brood: self.brood(),
+            batch_size: self.batch_size(),
             key: self.key.child(self.progress.generations),
             workers: &self.workers,
             scoring,
             cost: self.cost,
             simulated: 0.into(),
         };
-        self.engine.propose(&generation);
+        self.method.propose(&generation);
         self.progress.simulated += generation.simulated.into_inner();
-        generation.brood
+        generation.batch_size
     }
 
     fn waiting(&mut self) -> impl Iterator<Item = &mut Member<E::Candidate>> {
         let noisy = self.noisy;
-        self.engine
+        self.method
             .members()
             .filter(move |member| member.samples == 0 || noisy && !member.is_vacant())
     }
@@ -216,7 +218,7 @@ impl<E: Engine> Trial<E> {
     fn close(&mut self, made: u64) {
         self.progress.evaluations += made;
         self.record_best();
-        self.engine.settle();
+        self.method.settle();
         self.progress.generations += 1;
     }
 
@@ -226,7 +228,7 @@ impl<E: Engine> Trial<E> {
         let noisy = self.noisy;
         let rank = |member: &Member<_>| (member.samples.min(TRUSTED_SAMPLES), member.score);
         let (mut leader, mut highest) = (None, (0, f64::NEG_INFINITY));
-        for member in self.engine.members() {
+        for member in self.method.members() {
             if rank(member) > highest {
                 (highest, leader) = (rank(member), Some(member));
             }

@@ -10,32 +10,32 @@ pub const MAX_THREADS: usize = 1_024;
 
 /// Waking a thread takes about as long as a small generation, so after one a helper stays awake
 /// for this long.
-const VIGIL: Duration = Duration::from_micros(200);
+const SPIN_TIME: Duration = Duration::from_micros(200);
 
 /// The caller and its helpers. It owns their pool, as Rayon's global one hangs after a `fork`.
 pub struct Workers {
     pool: Option<rayon::ThreadPool>,
-    vigil: Arc<Vigil>,
+    spin_wait: Arc<SpinWait>,
 }
 
 #[derive(Default)]
-struct Vigil {
-    is_kept: AtomicBool,
+struct SpinWait {
+    is_spinning: AtomicBool,
     /// How often work has been shared.
     rounds: AtomicU64,
 }
 
-impl Vigil {
-    fn keep(&self) {
+impl SpinWait {
+    fn spin(&self) {
         let (mut round, mut since) = (self.rounds.load(Relaxed), Instant::now());
-        while since.elapsed() < VIGIL {
+        while since.elapsed() < SPIN_TIME {
             rayon::yield_now();
             std::thread::yield_now();
             if round != self.rounds.load(Relaxed) {
                 (round, since) = (self.rounds.load(Relaxed), Instant::now());
             }
         }
-        self.is_kept.store(false, Relaxed);
+        self.is_spinning.store(false, Relaxed);
     }
 }
 
@@ -45,7 +45,7 @@ impl Workers {
         let pool =
             (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads - 1).build());
         let pool = pool.transpose().map_err(|error| Invalid(format!("no threads: {error}")))?;
-        Ok(Workers { pool, vigil: Arc::default() })
+        Ok(Workers { pool, spin_wait: Arc::default() })
     }
 
     pub fn count(&self) -> usize {
@@ -71,12 +71,12 @@ impl Workers {
         // The caller begins at once, as a helper may take long to wake.
         pool.in_place_scope(|scope| {
             (0..helpers).for_each(|_| scope.spawn(|_| take_part()));
-            if !self.vigil.is_kept.swap(true, Relaxed) {
-                let vigil = self.vigil.clone();
-                pool.spawn(move || vigil.keep());
+            if !self.spin_wait.is_spinning.swap(true, Relaxed) {
+                let spin_wait = self.spin_wait.clone();
+                pool.spawn(move || spin_wait.spin());
             }
             take_part();
-            self.vigil.rounds.fetch_add(1, Relaxed);
+            self.spin_wait.rounds.fetch_add(1, Relaxed);
         });
     }
 }

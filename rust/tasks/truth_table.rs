@@ -3,25 +3,25 @@
 use crate::error::{Result, ensure};
 use crate::network::Network;
 use crate::network::rows::{Rows, pack};
-use crate::search::{Judge, Member};
+use crate::search::{Evaluator, Member};
 
 /// The task: get as many rows right as possible.
-pub struct Table {
+pub struct TruthTable {
     rows: Rows,
     wanted: Vec<u64>,
     /// Which bits are rows, and not padding.
     real: Vec<u64>,
 }
 
-impl Table {
+impl TruthTable {
     pub fn new(rows: Rows, wanted: &[bool]) -> Result<Self> {
         ensure!(wanted.len() == rows.count, "each row needs its output");
         let real = pack(std::iter::repeat_n(true, rows.count), rows.count);
-        Ok(Table { wanted: pack(wanted.iter().copied(), rows.count), real, rows })
+        Ok(TruthTable { wanted: pack(wanted.iter().copied(), rows.count), real, rows })
     }
 }
 
-impl Judge<Network> for Table {
+impl Evaluator<Network> for TruthTable {
     fn admit(&self, network: &Network) -> Result<()> {
         self.rows.admit(network)
     }
@@ -30,7 +30,7 @@ impl Judge<Network> for Table {
         (500 + (network.layout.genes * network.layout.head).max(100) * self.wanted.len()) as u64
     }
 
-    fn judge(&self, batch: &mut [&mut Member<Network>]) {
+    fn evaluate(&self, batch: &mut [&mut Member<Network>]) {
         for member in batch {
             let mut right = 0;
             self.rows.run(&member.candidate, |at, word| {

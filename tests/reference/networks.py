@@ -92,12 +92,12 @@ class Gep:
 
     def vary(self, networks, rng):
         method, genes = self.method, [gene for network in networks for gene in network]
-        for gene, at in self.sieve(
+        for gene, at in self.bernoulli(
             itertools.product(genes, range(self.length)), method.mutation, rng
         ):
             gene.symbols[at] = rng.pick(self.alphabets[at])
         places = itertools.product(genes, range(10 * len(self.domains)))
-        for gene, at in self.sieve(places, method.weight_mutation, rng):
+        for gene, at in self.bernoulli(places, method.weight_mutation, rng):
             gene.values[at] = rng.between(-2000, 2000)
 
         def picked(share):
@@ -116,7 +116,7 @@ class Gep:
                 getattr(self, f"{name}_recombination")(first, second, rng)
 
     @staticmethod
-    def sieve(places, chance, rng):
+    def bernoulli(places, chance, rng):
         gap = rng.gap(chance)
         for place in places:
             gap -= 1

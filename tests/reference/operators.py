@@ -32,9 +32,12 @@ def rooms(inputs, outputs, sizes, min_states, hierarchical=False, module_outputs
 
 
 def random_state(room, size, rng):
-    lots = [rng.lot() for _ in range(room.inputs)]
+    fractions = [rng.fraction() for _ in range(room.inputs)]
     return State(
-        [Link(lot.pick(room.outputs), lot.below(size), lot.pick(room.controls)) for lot in lots]
+        [
+            Link(fraction.pick(room.outputs), fraction.below(size), fraction.pick(room.controls))
+            for fraction in fractions
+        ]
     )
 
 
@@ -68,7 +71,7 @@ def delete_state(module, gone, rng):
 
 def vary_modular(machine, all_rooms, settings, rng):
     """Returns the names of the operators that were applied."""
-    number = (lot := rng.lot()).below(len(all_rooms))
+    number = (fraction := rng.fraction()).below(len(all_rooms))
     module, room, applied = machine.modules[number], all_rooms[number], []
     chances = [settings.add_chance, settings.delete_chance, settings.start_chance, 1, 1, 1]
     most = [settings.max_added, settings.max_deleted, 1]
@@ -81,8 +84,8 @@ def vary_modular(machine, all_rooms, settings, rng):
         if chances[kind]
     }
     # Of a Poisson number of operators, those that chance lets through are a Poisson number too.
-    for _ in range(lot.poisson(settings.mean_operators * sum(weights.values()) / len(kinds))):
-        operator, count = list(weights)[rng.lot().weighted(weights.values())]
+    for _ in range(fraction.poisson(settings.mean_operators * sum(weights.values()) / len(kinds))):
+        operator, count = list(weights)[rng.fraction().weighted(weights.values())]
         applied.append(operator)
         size = len(module.states)
         if operator == "add":
@@ -96,23 +99,23 @@ def vary_modular(machine, all_rooms, settings, rng):
             if number == 0 and machine.initial_output is not None:
                 machine.initial_output = rng.another(room.outputs, machine.initial_output)
         elif operator == "links":
-            for state, lot in rng.distinct(size, count):
-                link = lot.pick(module.states[state].links)
-                link.next = lot.another(range(size), link.next)
+            for state, fraction in rng.distinct(size, count):
+                link = fraction.pick(module.states[state].links)
+                link.next = fraction.another(range(size), link.next)
         else:
-            for at, lot in rng.distinct(len(module.links), count):
+            for at, fraction in rng.distinct(len(module.links), count):
                 link = module.links[at]
                 if operator == "outputs":
-                    link.output = lot.another(room.outputs, link.output)
+                    link.output = fraction.another(room.outputs, link.output)
                 else:
-                    link.control = lot.another(room.controls, link.control)
+                    link.control = fraction.another(room.controls, link.control)
     return applied
 
 
 def _draw(parts, frozen, rng):
-    while (part := (lot := rng.lot()).pick(parts)).frozen != frozen:
+    while (part := (fraction := rng.fraction()).pick(parts)).frozen != frozen:
         pass
-    return part, lot
+    return part, fraction
 
 
 def _frozen(parts):
@@ -163,11 +166,11 @@ def vary_freezing(machine, room, settings, temperature, rng, watch=lambda operat
             if len(module.states) < room.max_states:
                 add_state(module, room, rng)
         elif drawn < 1:
-            link, lot = _draw(module.links, False, rng)
+            link, fraction = _draw(module.links, False, rng)
             if drawn < state_chance + link_chance * settings.output_chance:
-                link.output = lot.pick(room.outputs)
+                link.output = fraction.pick(room.outputs)
             else:
-                link.next = lot.below(len(module.states))
+                link.next = fraction.below(len(module.states))
         else:
             machine.initial_output = rng.another(room.outputs, machine.initial_output)
         watch("mutation")

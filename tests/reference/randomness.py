@@ -18,7 +18,7 @@ class Draw:
         return choices[-1] if drawn == current else drawn
 
 
-class Lot(Draw):
+class Fraction(Draw):
     """One word, as a fraction. A choice takes the whole part of a product and leaves the rest."""
 
     def __init__(self, word):
@@ -48,11 +48,11 @@ class Rng(Draw):
         z = (z ^ z >> 27) * 0x94D049BB133111EB % WORD
         return z ^ z >> 31
 
-    def lot(self):
-        return Lot(self.bits())
+    def fraction(self):
+        return Fraction(self.bits())
 
     def below(self, n):
-        return self.lot().below(n)
+        return self.fraction().below(n)
 
     def unit(self):
         return (self.bits() >> 11) / 2**53
@@ -61,12 +61,12 @@ class Rng(Draw):
         return self.unit() < probability
 
     def distinct(self, n, count):
-        """Yields each member with the rest of its lot."""
+        """Yields each member with the rest of its fraction."""
         chosen = []
         for top in range(max(n - count, 0), n):
-            drawn = (lot := self.lot()).below(top + 1)
+            drawn = (fraction := self.fraction()).below(top + 1)
             chosen.append(top if drawn in chosen else drawn)
-            yield chosen[-1], lot
+            yield chosen[-1], fraction
 
     def normal(self):
         while True:

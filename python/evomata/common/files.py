@@ -97,8 +97,8 @@ def check_format(document: Any, name: str, version: int) -> None:
 def check_keys(table: Any, required: list[str], optional: list[str], what: str = "key") -> None:
     if not isinstance(table, dict):
         raise InputError(f"expected an object, got {brief(table)}")
-    if strangers := table.keys() - required - set(optional):
-        raise unknown(what, next(key for key in table if key in strangers), required + optional)
+    if unknowns := table.keys() - required - set(optional):
+        raise unknown(what, next(key for key in table if key in unknowns), required + optional)
     for key in required:
         if key not in table:
             raise InputError(f"the {what} {key!r} is missing")

@@ -104,15 +104,15 @@ class Examples(MachineTask):
         return CHAINS
 
     @cached_property
-    def judge(self) -> _core.Examples:
+    def evaluator(self) -> _core.Examples:
         counts = len(self._signature.inputs), len(self._signature.outputs)
         return _core.Examples(*counts, *self._sequences, self._labels, self.has_initial_output)
 
-    def climb(self, settings: dict[str, Any], judge: Any, setup: str) -> _core.Trial:
-        if judge is None:
-            return super().climb(settings, judge, setup)
+    def climb(self, settings: dict[str, Any], evaluator: Any, setup: str) -> _core.Trial:
+        if evaluator is None:
+            return super().climb(settings, evaluator, setup)
         return _core.climb_examples(
-            json.dumps({"aim": "labels", "begin_with": []} | settings), judge, setup
+            json.dumps({"objective": "labels", "begin_with": []} | settings), evaluator, setup
         )
 
     def score(self, candidate: Machine) -> float:

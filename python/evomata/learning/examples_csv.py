@@ -163,12 +163,12 @@ def _guess_columns(rows: list[Row], columns: list[int]) -> tuple[_Columns, list[
 
     def is_title(row: Row, later: list[Row]) -> bool:
         """It shares no label with the later rows, and has characters that their sequences lack."""
-        strangers = set(row.cells[sequence]).difference(*(r.cells[sequence] for r in later))
+        unknowns = set(row.cells[sequence]).difference(*(r.cells[sequence] for r in later))
         is_new = all(row.cells[label] != other.cells[label] for other in later)
         if is_new and not row.cells[sequence] and len(later) > 20:
             cell = brief(row.cells[label])
             raise InputError(f"line {row.line}: {cell} may be a title or a label; {_ADVICE}")
-        return bool(strangers) and (is_new or not row.cells[label])
+        return bool(unknowns) and (is_new or not row.cells[label])
 
     for _ in range(5):
         rows = rows[len(rows) > 2 and is_title(rows[0], rows[1:]) :]

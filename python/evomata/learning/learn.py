@@ -15,7 +15,7 @@ from evomata.common.errors import InputError, brief
 from evomata.common.settings import checked
 from evomata.learning.examples import Examples
 from evomata.learning.holdout import split
-from evomata.learning.ladder import Ladder
+from evomata.learning.size_search import SizeSearch
 from evomata.machines.machine import Machine
 from evomata.search.loop import Budget, choose_seed, choose_threads
 
@@ -101,13 +101,13 @@ def learn(
     seed = choose_seed(seed)
     used, held = split(examples, share, seed)
     most = most or _core.MAX_LEARNED_STATES
-    ladder = Ladder(examples._keeping(used), most, budget, seed, choose_threads(threads))
+    search = SizeSearch(examples._keeping(used), most, budget, seed, choose_threads(threads))
 
     def report(stopped: Ending) -> Learned:
-        machine = ladder.best.minimize()
+        machine = search.best.minimize()
         right = examples._check(machine)[0]
         guessed = examples._labels == np.bincount(examples._labels[used]).argmax()
-        pattern = _shows_a_pattern(ladder.best, right, guessed, used, held)
+        pattern = _shows_a_pattern(search.best, right, guessed, used, held)
         return Learned(
             best=machine,
             accuracy=float(right[held].mean()) if held.any() else None,
@@ -119,13 +119,13 @@ def learn(
             if pattern and machine.purpose != "predict"
             else [],
             stopped=stopped,
-            evaluations=ladder.evaluations,
+            evaluations=search.evaluations,
             seed=seed,
         )
 
     try:
-        for states, evaluations in ladder.schedule():
-            if not ladder.climb(states, evaluations):
+        for states, evaluations in search.schedule():
+            if not search.climb(states, evaluations):
                 return report("budget")
             if progress:
                 progress(report("unfinished"))

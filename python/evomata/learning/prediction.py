@@ -19,8 +19,8 @@ def predict_file(machine: Machine, path: files.PathLike) -> list[str]:
     with located(path):
         _, records = examples_file.parse(files.read_text(path), Path(path).suffix, purpose, known)
         for line, words, _ in records:
-            if strangers := set(words) - known.keys():
-                error = never_seen(min(strangers, key=words.index), machine)
+            if unknowns := set(words) - known.keys():
+                error = never_seen(min(unknowns, key=words.index), machine)
                 raise InputError(f"line {line}: {error}")
             outputs = list(map(str, machine.run(map(known.__getitem__, words))))
             if purpose == "classify":

@@ -26,16 +26,16 @@ def run(core: _core.Machine, signature: Signature, symbols: NDArray[Any]) -> NDA
     known = [symbol for symbol in signature.inputs if _fits(symbol, symbols.dtype)]
     spelling = np.arange(len(outputs)) if outputs.dtype == object else outputs
     target = np.empty(len(symbols), spelling.dtype)
-    stranger = core.run_records(
+    unknown_at = core.run_records(
         np.ascontiguousarray(symbols).view(np.uint8),
         (np.array(known, symbols.dtype).tobytes(), symbols.itemsize),
         signature.encode(known),
         (spelling.tobytes(), spelling.itemsize),
         target.view(np.uint8),
     )
-    if stranger is not None:
-        error = unknown("input", symbols[stranger].item(), signature.inputs)
-        raise InputError(f"at position {stranger}: {error}")
+    if unknown_at is not None:
+        error = unknown("input", symbols[unknown_at].item(), signature.inputs)
+        raise InputError(f"at position {unknown_at}: {error}")
     return outputs[target] if outputs.dtype == object else target
 
 

@@ -83,8 +83,8 @@ def from_document(document: Any) -> Table:
             if not _list(module, "states"):
                 raise InputError("a module needs at least one state")
             own = alphabet("outputs", _list(module, "outputs")) if "outputs" in module else outputs
-            if strangers := set(own) - set(outputs):
-                raise unknown("output", min(strangers, key=str), outputs)
+            if unknowns := set(own) - set(outputs):
+                raise unknown("output", min(unknowns, key=str), outputs)
             own_outputs.append(own)
     _core.check_size(len(modules), sum(len(module["states"]) for module in modules), len(inputs))
 

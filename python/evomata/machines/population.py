@@ -59,8 +59,8 @@ class Episodes:
         if self._inputs is not None:
             order = self._inputs.argsort()
             numbers = order.take(self._inputs.searchsorted(symbols, sorter=order), mode="clip")
-            if (strangers := symbols[self._inputs[numbers] != symbols]).size:
-                raise unknown("input", strangers[0].item(), self._inputs.tolist())
+            if (unknowns := symbols[self._inputs[numbers] != symbols]).size:
+                raise unknown("input", unknowns[0].item(), self._inputs.tolist())
             symbols = numbers
         return self._spelled(self._core.step(symbols))
 

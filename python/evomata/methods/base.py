@@ -35,8 +35,8 @@ class Method(Settings, ABC):
     name: ClassVar[str]
 
     @abstractmethod
-    def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
-        """Begin a trial. `judge` and `setup` are passed on to the core."""
+    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
+        """Begin a trial. `evaluator` and `setup` are passed on to the core."""
 
     @property
     def last_generation(self) -> int | None:

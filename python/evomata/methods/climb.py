@@ -47,12 +47,12 @@ class Climb(Method):
     )
     patience: Count | None = setting(None, "steps without gain before a restart; unset, it adapts")
 
-    def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
+    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
         chains = self.chains or task.least_batch
         if isinstance(task, TruthTable):
             self._refuse("a truth table", "states")
             form = self._core_settings(least_chains=chains, **self._network_form(task))
-            return Started(_core.climb_networks(form, judge, setup), Network)
+            return Started(_core.climb_networks(form, evaluator, setup), Network)
         task = self._require(task, MachineTask)
         self._refuse("a task for machines", "genes", "head", "neurons", "thresholds")
         signature, states = task.signature, self.states or DEFAULT_STATES
@@ -61,7 +61,7 @@ class Climb(Method):
         settings["hints"] = [
             None if hint is None else signature.output_numbers[hint] for hint in hints
         ]
-        trial = task.climb(settings | {"least_chains": chains, "states": states}, judge, setup)
+        trial = task.climb(settings | {"least_chains": chains, "states": states}, evaluator, setup)
         return Started(trial, partial(Machine, signature=signature))
 
     def finish(self, task: BaseTask[Any], best: Any) -> Any:

@@ -44,13 +44,13 @@ class FreezingEP(Tournament):
     state_chance: Chance = setting(0.5, "that a mutation adds or deletes a state, not a link")
     output_chance: Chance = setting(0.5, "that a link's output is redrawn, not its next state")
 
-    def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
+    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
         task = self._require(task, MachineTask)
         shape = machine_shape(task, task.signature, [self.max_states], min_states=1)
         settings = self._core_settings(
             **shape, parents=self.population // 2, best_possible=task.best_possible
         )
-        trial = _core.freezing_ep(settings, judge, setup)
+        trial = _core.freezing_ep(settings, evaluator, setup)
         return Started(trial, partial(Machine, signature=task.signature))
 
     @property

@@ -51,7 +51,7 @@ class GEP(Method):
     ris_lengths: Lengths = setting((1, 2, 3), "of the fragments of ris_transposition")
     weight_lengths: Lengths = setting((2, 3, 5), "of the fragments of weight_transposition")
 
-    def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
+    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
         task = self._require(task, TruthTable)
         if task.needs_thresholds and not self.thresholds:
             raise InputError(
@@ -60,5 +60,5 @@ class GEP(Method):
             )
         form = network_form(task.inputs, self.neurons)
         return Started(
-            _core.gep(self._core_settings(**form, rows=len(task)), judge, setup), Network
+            _core.gep(self._core_settings(**form, rows=len(task)), evaluator, setup), Network
         )

@@ -73,11 +73,11 @@ class ModularEP(Tournament):
     def _sizes(self) -> tuple[int, ...]:
         return (self.max_states,) if isinstance(self.max_states, int) else self.max_states
 
-    def start(self, task: BaseTask[Any], judge: Any, setup: str) -> Started:
+    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
         task = self._require(task, MachineTask)
         signature = self._restrict(task.signature)
         shape = machine_shape(task, signature, self._sizes, self.min_states, self.hierarchical)
-        trial = _core.modular_ep(self._core_settings(**shape), judge, setup)
+        trial = _core.modular_ep(self._core_settings(**shape), evaluator, setup)
         return Started(trial, partial(Machine, signature=signature))
 
     @property

@@ -51,24 +51,26 @@ class Tournament(Method):
 
     def select(self, trials: Sequence[_core.Trial]) -> None:
         opponents = self.pool.opponents
-        waiting, reaches, words, lots = _core.contests(trials, opponents, self.coin_ties)
+        waiting, thresholds, words, tie_breakers = _core.contests(trials, opponents, self.coin_ties)
         if waiting:
             draws = words.view("<u4").reshape(opponents, -1)
-            _core.keep(waiting, survivors(reaches, draws, lots.reshape(len(waiting), -1)))
+            _core.keep(
+                waiting, survivors(thresholds, draws, tie_breakers.reshape(len(waiting), -1))
+            )
 
 
 def survivors(
-    reaches: NDArray[np.uint32], draws: NDArray[np.uint32], lots: NDArray[np.uint64]
+    thresholds: NDArray[np.uint32], draws: NDArray[np.uint32], tie_breakers: NDArray[np.uint64]
 ) -> NDArray[np.bool_]:
     """Which half of each pool goes on.
 
-    A draw picks an opponent by rank, so a candidate wins just where the draw is within its reach,
-    and no opponent is looked up. `lots` has a row for each pool, and orders equal counts of wins.
+    A draw picks an opponent by rank, so a candidate wins just where the draw is within its
+    threshold. `tie_breakers` has a row for each pool, and orders equal counts of wins.
     """
-    contests = (draws <= reaches).view(np.uint8)
+    contests = (draws <= thresholds).view(np.uint8)
     wins = np.add.reduce(contests, dtype=np.min_scalar_type(len(draws)))
-    standings = wins.astype(np.uint64).reshape(lots.shape)
+    standings = wins.astype(np.uint64).reshape(tie_breakers.shape)
     standings <<= 64 - _core.WINS_BITS
-    standings |= lots
-    half = lots.shape[1] // 2
+    standings |= tie_breakers
+    half = tie_breakers.shape[1] // 2
     return np.asarray(standings >= np.partition(standings, half)[:, half, None])

@@ -77,17 +77,17 @@ class Run(Generic[C]):
         """`told` leaves the scoring to the caller even if the core could do it."""
         check_pair(task, method)
         unlimited = method.last_generation is None and budget == Budget()
-        judge = None if told else task.judge
+        evaluator = None if told else task.evaluator
         setup = {
             "key": trial_key(seed, arm, trial),
             "goal": task.goal,
             "generations": method.last_generation,
             "evaluations": task.default_evaluations if unlimited else budget.max_evaluations,
             "noisy": task.noisy,
-            "threads": threads if judge else 1,
+            "threads": threads if evaluator else 1,
         }
         self.task, self.method, self.budget, self.seed = task, method, budget, seed
-        self.trial, self._wrap = method.start(task, judge, json.dumps(setup))
+        self.trial, self._wrap = method.start(task, evaluator, json.dumps(setup))
         self.seconds = 0.0
         #: The scored part of a generation that an exception cut short.
         self._cut_short: list[tuple[C, float]] = []
@@ -152,7 +152,7 @@ def advance(runs: Sequence[Run[Any]]) -> None:
     """Do one bounded slice of work on runs that share their task and method."""
     began = time.perf_counter()
     method = runs[0].method
-    if runs[0].task.judge:
+    if runs[0].task.evaluator:
         trials = [run.trial for run in runs]
         method.select(trials)
         _core.advance(trials, SLICE_SECONDS)

@@ -10,9 +10,9 @@ from evomata.common.errors import InputError, attach_result
 from evomata.search.loop import choose_seed
 from evomata.studies import catalogue
 from evomata.studies.folder import Folder
-from evomata.studies.ledger import Ledger, Progress
 from evomata.studies.local import Scheduler
 from evomata.studies.plan import Job, Plan
+from evomata.studies.recorder import Progress, Recorder
 from evomata.studies.results import Study
 
 if TYPE_CHECKING:
@@ -34,12 +34,12 @@ def conduct(
     """Run whatever the folder lacks. After Ctrl-C the study is returned incomplete."""
     plan.check_arms()
     plan = folder.claim(plan) if folder else replace(plan, seed=choose_seed(plan.seed))
-    ledger = Ledger(plan, folder, progress)
+    recorder = Recorder(plan, folder, progress)
     if folder:
-        probes = _probe(plan, folder, ledger)
+        probes = _probe(plan, folder, recorder)
         if not folder.holds_more_than(plan):
             folder.write_manifest(plan, probes)
-    work = plan, ledger.unfinished(), ledger.checkpoints, ledger.results, threads
+    work = plan, recorder.unfinished(), recorder.checkpoints, recorder.results, threads
     runner: Scheduler | Dispatcher
     if executor is None:
         runner = Scheduler(*work)
@@ -49,28 +49,28 @@ def conduct(
         runner = remote.Dispatcher(*work, executor)
 
     def so_far() -> Study:
-        results = runner.unfinished() | ledger.results
+        results = runner.unfinished() | recorder.results
         return Study.collect(plan.configuration(), results, plan.task)
 
     try:
-        runner.run(lambda: ledger.tick(runner.checkpoints))
+        runner.run(lambda: recorder.tick(runner.checkpoints))
     except KeyboardInterrupt:
         pass
     except Exception as error:
         attach_result(error, so_far())
         raise
     finally:
-        ledger.close(runner.checkpoints)
+        recorder.close(runner.checkpoints)
     return so_far()
 
 
-def _probe(plan: Plan, folder: Folder, ledger: Ledger) -> list[Any]:
+def _probe(plan: Plan, folder: Folder, recorder: Recorder) -> list[Any]:
     """Notice a change in a user's function, which no setting shows, by scoring candidates again.
 
     Returns the random candidates and scores that the manifest keeps for this.
     """
     task = plan.task
-    if task.judge:
+    if task.evaluator:
         return []
     if (manifest := folder.manifest()) is None:
         runs = (plan.start(Job(next(iter(plan.arms)), -number)) for number in range(1, PROBES + 1))
@@ -79,7 +79,7 @@ def _probe(plan: Plan, folder: Folder, ledger: Ledger) -> list[Any]:
     probes = list(manifest.get("probes", []))
     known = [(catalogue.candidate_from(document), score) for document, score in probes]
     # Under noise a trial's best was partly lucky, so only the random candidates can be compared.
-    results = [] if task.noisy else list(ledger.results.values())[:PROBES]
+    results = [] if task.noisy else list(recorder.results.values())[:PROBES]
     known += [(result.best, result.score) for result in results]
     then, now = (
         np.array([score for _, score in known]),

@@ -26,11 +26,11 @@ class Scheduler:
         threads: int,
     ) -> None:
         # A user's function runs on the caller's thread, as it need not be safe on others.
-        self._threads = min(threads, max(len(jobs), 1)) if plan.task.judge else 1
+        self._threads = min(threads, max(len(jobs), 1)) if plan.task.evaluator else 1
         self._threads_each = threads // self._threads
         self._plan, self._checkpoints, self._results = plan, checkpoints, results
         self._together = {
-            arm: method.together(plan.task) if plan.task.judge else 1
+            arm: method.together(plan.task) if plan.task.evaluator else 1
             for arm, method in plan.arms.items()
         }
         self._waiting = deque(jobs)

@@ -13,8 +13,8 @@ from evomata.search.loop import Budget, choose_threads
 from evomata.studies import exports
 from evomata.studies.conduct import conduct
 from evomata.studies.folder import Folder
-from evomata.studies.ledger import Progress
 from evomata.studies.plan import Plan
+from evomata.studies.recorder import Progress
 from evomata.studies.results import Study
 from evomata.tasks.base import BaseTask
 

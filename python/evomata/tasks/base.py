@@ -78,7 +78,7 @@ class BaseTask(ABC, Generic[C]):
         return 1
 
     @property
-    def judge(self) -> Any:
+    def evaluator(self) -> Any:
         """The core's scorer for this task, or None if `score_all` must be called."""
         return None
 
@@ -110,7 +110,7 @@ class BaseTask(ABC, Generic[C]):
 
     def __getstate__(self) -> dict[str, Any]:
         """The core's objects cannot be pickled, and are rebuilt on first use."""
-        return {name: value for name, value in vars(self).items() if name != "judge"}
+        return {name: value for name, value in vars(self).items() if name != "evaluator"}
 
 
 class TaskSettings(Settings):
@@ -141,9 +141,9 @@ class MachineTask(BaseTask[Machine]):
         return {}
 
     @property
-    def judge(self) -> _core.MachineJudge | None:
+    def evaluator(self) -> _core.MachineEvaluator | None:
         return None
 
-    def climb(self, settings: dict[str, Any], judge: Any, setup: str) -> _core.Trial:
+    def climb(self, settings: dict[str, Any], evaluator: Any, setup: str) -> _core.Trial:
         """Begin a climb. A task that knows better steps than random ones can offer them here."""
-        return _core.climb_machines(json.dumps(settings), judge, setup)
+        return _core.climb_machines(json.dumps(settings), evaluator, setup)

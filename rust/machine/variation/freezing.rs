@@ -3,13 +3,13 @@
 use fearless_simd::Simd;
 use serde::Deserialize;
 
-use super::agenda::{Kind, work_through};
 use super::edit::Edit;
+use super::schedule::{Kind, work_through};
 use super::{Child, Space, Variation};
 use crate::error::{Result, ensure};
 use crate::machine::Link;
-use crate::processor::at_its_best;
-use crate::random::{Draw, Lot, Rng};
+use crate::processor::dispatch_simd;
+use crate::random::{Draw, Fraction, Rng};
 
 #[derive(Deserialize)]
 pub struct Freezing {
@@ -117,15 +117,20 @@ impl<'a> Offspring<'a> {
         offspring
     }
 
-    /// A uniform one of every `stride`-th link for which `wanted` holds, with the rest of its lot.
+    /// A uniform one of every `stride`-th link for which `wanted` holds, with the rest of its fraction.
     /// There must be one.
     #[inline(always)]
-    fn draw(&mut self, count: usize, stride: usize, wanted: impl Fn(Link) -> bool) -> (usize, Lot) {
+    fn draw(
+        &mut self,
+        count: usize,
+        stride: usize,
+        wanted: impl Fn(Link) -> bool,
+    ) -> (usize, Fraction) {
         loop {
-            let mut lot = self.rng.lot();
-            let link = lot.below(count) * stride;
+            let mut fraction = self.rng.fraction();
+            let link = fraction.below(count) * stride;
             if wanted(self.edit.links()[link]) {
-                return (link, lot);
+                return (link, fraction);
             }
         }
     }
@@ -190,12 +195,12 @@ impl<'a> Offspring<'a> {
             Mutation::AddState if size == self.edit.max_size() => {}
             Mutation::AddState => self.edit.add_state(&mut self.rng),
             Mutation::RedrawOutput => {
-                let (link, mut lot) = self.draw(links, 1, |link| !link.frozen());
-                self.edit.redraw_output(link, &mut lot);
+                let (link, mut fraction) = self.draw(links, 1, |link| !link.frozen());
+                self.edit.redraw_output(link, &mut fraction);
             }
             Mutation::RedrawNext => {
-                let (link, mut lot) = self.draw(links, 1, |link| !link.frozen());
-                self.edit.redraw_next(link, &mut lot);
+                let (link, mut fraction) = self.draw(links, 1, |link| !link.frozen());
+                self.edit.redraw_next(link, &mut fraction);
             }
             Mutation::ChangeInitialOutput => self.edit.change_initial_output(&mut self.rng),
         }
@@ -204,19 +209,19 @@ impl<'a> Offspring<'a> {
 
 impl Variation for Freezing {
     fn vary(&self, space: &Space, children: Vec<Child>) -> Vec<bool> {
-        let mut brood = Vec::with_capacity(children.len());
-        at_its_best!(simd => {
+        let mut batch = Vec::with_capacity(children.len());
+        dispatch_simd!(simd => {
             for child in children {
-                brood.push(Offspring::new(self, space, child));
+                batch.push(Offspring::new(self, space, child));
             }
             work_through(
-                &mut brood,
+                &mut batch,
                 #[inline(always)]
                 |offspring| offspring.plan(),
                 #[inline(always)]
                 |offspring| offspring.mutate(simd),
             );
         });
-        brood.iter().map(|offspring| offspring.edit.matters).collect()
+        batch.iter().map(|offspring| offspring.edit.matters).collect()
     }
 }

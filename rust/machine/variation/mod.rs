@@ -1,9 +1,9 @@
 //! How machines are made at random and varied.
 
-mod agenda;
 pub(crate) mod edit;
 pub mod freezing;
 pub mod modular;
+mod schedule;
 
 use std::ops::Range;
 
@@ -133,7 +133,11 @@ impl Space {
 impl ModuleSpace {
     #[inline(always)]
     pub fn random_link(&self, size: usize, rng: &mut Rng) -> Link {
-        let mut lot = rng.lot();
-        Link::new(lot.pick(&self.outputs), lot.below(size) as u16, lot.pick(&self.controls))
+        let mut fraction = rng.fraction();
+        Link::new(
+            fraction.pick(&self.outputs),
+            fraction.below(size) as u16,
+            fraction.pick(&self.controls),
+        )
     }
 }

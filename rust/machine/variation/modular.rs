@@ -3,11 +3,11 @@
 use fearless_simd::Simd;
 use serde::Deserialize;
 
-use super::agenda::{Kind, work_through};
 use super::edit::Edit;
+use super::schedule::{Kind, work_through};
 use super::{Child, Space, Variation};
 use crate::error::{Result, ensure};
-use crate::processor::at_its_best;
+use crate::processor::dispatch_simd;
 use crate::random::{Draw, MAX_DISTINCT, Rng, Weighted, distinct};
 
 pub const MAX_MEAN_OPERATORS: f64 = 100.0;
@@ -88,7 +88,7 @@ impl Modular {
     #[inline(always)]
     fn plan(&self, offspring: &mut Offspring) -> Kind {
         offspring.left -= 1;
-        offspring.operation = self.chances.draw(offspring.rng.lot());
+        offspring.operation = self.chances.draw(offspring.rng.fraction());
         Kind::when(offspring.left >= 0, offspring.operation)
     }
 
@@ -116,14 +116,18 @@ impl Modular {
                 edit.set_start(rng.below(size));
                 edit.change_initial_output(rng);
             }
-            Operator::NewLinks => distinct(size, count, rng, |state, lot| {
-                edit.change_next(state * inputs + lot.below(inputs), lot);
+            Operator::NewLinks => distinct(size, count, rng, |state, fraction| {
+                edit.change_next(state * inputs + fraction.below(inputs), fraction);
             }),
             Operator::NewOutputs => {
-                distinct(size * inputs, count, rng, |link, lot| edit.change_output(link, lot));
+                distinct(size * inputs, count, rng, |link, fraction| {
+                    edit.change_output(link, fraction)
+                });
             }
             Operator::NewControls => {
-                distinct(size * inputs, count, rng, |link, lot| edit.change_control(link, lot));
+                distinct(size * inputs, count, rng, |link, fraction| {
+                    edit.change_control(link, fraction)
+                });
             }
         }
     }
@@ -131,19 +135,19 @@ impl Modular {
 
 impl Variation for Modular {
     fn vary(&self, space: &Space, children: Vec<Child>) -> Vec<bool> {
-        let brood = children.into_iter().map(|Child { machine, mut rng, .. }| {
-            let mut lot = rng.lot();
-            let edit = Edit::new(space, machine, lot.below(space.modules.len()));
-            Offspring { edit, rng, left: self.applied.draw(lot) as i32, operation: 0 }
+        let batch = children.into_iter().map(|Child { machine, mut rng, .. }| {
+            let mut fraction = rng.fraction();
+            let edit = Edit::new(space, machine, fraction.below(space.modules.len()));
+            Offspring { edit, rng, left: self.applied.draw(fraction) as i32, operation: 0 }
         });
-        let mut brood: Vec<_> = brood.collect();
-        at_its_best!(simd => work_through(
-            &mut brood,
+        let mut batch: Vec<_> = batch.collect();
+        dispatch_simd!(simd => work_through(
+            &mut batch,
             #[inline(always)]
             |offspring| self.plan(offspring),
             #[inline(always)]
             |offspring| self.apply(simd, offspring, space.min_states),
         ));
-        brood.iter().map(|offspring| offspring.edit.matters).collect()
+        batch.iter().map(|offspring| offspring.edit.matters).collect()
     }
 }

@@ -6,7 +6,7 @@ use crate::error::{Result, ensure};
 use crate::machine::Machine;
 use crate::machine::variation::Space;
 use crate::machine::variation::edit::Edit;
-use crate::methods::climb::{ANOTHER_CHANGE, Attempt, Terrain};
+use crate::methods::climb::{ANOTHER_CHANGE, Attempt, Neighbourhood};
 use crate::random::{Draw, Rng};
 use crate::search::Member;
 
@@ -43,7 +43,7 @@ impl Machines {
 
     #[inline]
     fn hint(&self, input: usize, attempt: Attempt) -> Option<u16> {
-        self.hints[input].filter(|_| !attempt.lot.is_multiple_of(ATTEMPTS_FOR_A_FREE_ONE))
+        self.hints[input].filter(|_| !attempt.variant.is_multiple_of(ATTEMPTS_FOR_A_FREE_ONE))
     }
 
     /// What the score does not depend on is free to be anything, so it is drawn afresh.
@@ -63,7 +63,7 @@ impl Machines {
     }
 }
 
-impl Terrain for Machines {
+impl Neighbourhood for Machines {
     type Candidate = Machine;
 
     fn blank(&self) -> Machine {
@@ -75,7 +75,7 @@ impl Terrain for Machines {
         self.redraw_unused(machine, attempt, rng);
     }
 
-    fn nudge(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) -> bool {
+    fn mutate(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) -> bool {
         if !self.marks_use {
             machine.mark_reachable();
         }
@@ -112,7 +112,7 @@ impl Terrain for Machines {
     /// An ant that is done early has time for more, so some attempts give up score for time. For
     /// the others, time only settles ties.
     fn height(&self, member: &Member<Machine>, attempt: Attempt) -> f64 {
-        let haste = HASTES[(attempt.lot >> 62) as usize];
+        let haste = HASTES[(attempt.variant >> 62) as usize];
         member.score + member.spare * (haste * member.score).max(0.5)
     }
 

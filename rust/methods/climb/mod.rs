@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure};
 use crate::random::Rng;
-use crate::search::{Candidate, Engine, Generation, Member};
+use crate::search::{Candidate, Generation, Member, Method};
 
-/// The chance of one more change in a step, for terrains whose steps are random.
+/// The chance of one more change in a step, for neighbourhoods whose steps are random.
 pub const ANOTHER_CHANGE: f64 = 0.3;
 
 pub const MAX_CHAINS: usize = 4_096;
@@ -31,14 +31,14 @@ const RECORDS: usize = 1_024;
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Attempt {
     pub chain: u64,
-    /// A random number, by which a terrain can give attempts different characters.
-    pub lot: u64,
+    /// A random number, by which a neighbourhood can give attempts different characters.
+    pub variant: u64,
     /// Steps since the last gain.
     pub stalled: u64,
 }
 
 /// The candidates to climb among, and which of them are neighbours.
-pub trait Terrain: Send + Sync + 'static {
+pub trait Neighbourhood: Send + Sync + 'static {
     type Candidate: Candidate;
 
     /// Whether patience and the number of chains grow with the work done.
@@ -51,7 +51,7 @@ pub trait Terrain: Send + Sync + 'static {
     fn restart(&self, candidate: &mut Self::Candidate, attempt: Attempt, rng: &mut Rng);
 
     /// Returns false only if the candidate is certain to score as before.
-    fn nudge(&self, candidate: &mut Self::Candidate, attempt: Attempt, rng: &mut Rng) -> bool;
+    fn mutate(&self, candidate: &mut Self::Candidate, attempt: Attempt, rng: &mut Rng) -> bool;
 
     /// What an attempt climbs.
     fn height(&self, member: &Member<Self::Candidate>, _attempt: Attempt) -> f64 {
@@ -82,7 +82,7 @@ struct Chain<C> {
 
 /// What has been learned from the rounds so far.
 #[derive(Default, Serialize, Deserialize)]
-struct Experience {
+struct Statistics {
     evaluations: u64,
     /// Those of a chain that was there from the beginning.
     steps: u64,
@@ -94,17 +94,17 @@ struct Experience {
 #[derive(Serialize, Deserialize)]
 pub struct State<C> {
     chains: Vec<Chain<C>>,
-    experience: Experience,
+    statistics: Statistics,
 }
 
-pub struct Climb<T: Terrain> {
-    terrain: T,
+pub struct Climb<T: Neighbourhood> {
+    neighbourhood: T,
     patience: Option<u64>,
     most_chains: usize,
     state: State<T::Candidate>,
 }
 
-impl Experience {
+impl Statistics {
     /// The steps without gain that an attempt is granted beyond the least.
     ///
     /// Every attempt gets more as the search goes on, up to a limit, so easy tasks restart often
@@ -129,28 +129,33 @@ impl<C: Candidate> Chain<C> {
         Chain { current, next, peak: vacant, attempt: Attempt::default(), ends: Vec::new() }
     }
 
-    fn propose(&mut self, terrain: &impl Terrain<Candidate = C>, chain: u64, rng: &mut Rng) {
+    fn propose(
+        &mut self,
+        neighbourhood: &impl Neighbourhood<Candidate = C>,
+        chain: u64,
+        rng: &mut Rng,
+    ) {
         self.next.inherit(&self.current);
         if self.current.is_vacant() {
-            self.attempt = Attempt { chain, lot: rng.bits(), stalled: 0 };
-            terrain.restart(&mut self.next.candidate, self.attempt, rng);
+            self.attempt = Attempt { chain, variant: rng.bits(), stalled: 0 };
+            neighbourhood.restart(&mut self.next.candidate, self.attempt, rng);
             self.next.invalidate_if(true);
         } else {
-            let matters = terrain.nudge(&mut self.next.candidate, self.attempt, rng);
+            let matters = neighbourhood.mutate(&mut self.next.candidate, self.attempt, rng);
             self.next.invalidate_if(matters);
         }
     }
 
     /// Takes the proposal unless it is lower, and ends the attempt if it is stuck.
-    fn judge(
+    fn accept(
         &mut self,
-        terrain: &impl Terrain<Candidate = C>,
+        neighbourhood: &impl Neighbourhood<Candidate = C>,
         is_stuck: impl Fn(u64, f64) -> bool,
     ) {
         if self.next.score > self.peak.score {
             self.peak.inherit(&self.next);
         }
-        let height = |member| terrain.height(member, self.attempt);
+        let height = |member| neighbourhood.height(member, self.attempt);
         let rise = if self.current.is_vacant() {
             f64::INFINITY
         } else {
@@ -161,7 +166,7 @@ impl<C: Candidate> Chain<C> {
             std::mem::swap(&mut self.current, &mut self.next);
         }
         // Attempts climb differently, so they are ranked by the height of a plain one.
-        let merit = terrain.height(&self.current, Attempt::default());
+        let merit = neighbourhood.height(&self.current, Attempt::default());
         if is_stuck(self.attempt.stalled, merit) {
             self.ends.push(merit);
             self.current.vacate();
@@ -169,9 +174,9 @@ impl<C: Candidate> Chain<C> {
     }
 }
 
-impl<T: Terrain> Climb<T> {
-    pub fn new(terrain: T, Settings { least_chains, patience }: Settings) -> Result<Self> {
-        let blank = terrain.blank();
+impl<T: Neighbourhood> Climb<T> {
+    pub fn new(neighbourhood: T, Settings { least_chains, patience }: Settings) -> Result<Self> {
+        let blank = neighbourhood.blank();
         let bytes = postcard::to_stdvec(&blank).map_or(usize::MAX, |stored| stored.len());
         let room = MAX_CHAINS.min(MAX_BYTES / bytes).max(1);
         ensure!(
@@ -180,56 +185,56 @@ impl<T: Terrain> Climb<T> {
         );
         let (chains, most_chains) = (vec![Chain::new(blank); least_chains], room.min(GROWN_CHAINS));
         Ok(Climb {
-            terrain,
+            neighbourhood,
             patience,
             most_chains,
-            state: State { chains, experience: Experience::default() },
+            state: State { chains, statistics: Statistics::default() },
         })
     }
 }
 
 /// Whether so many steps without gain, at this merit, end an attempt.
-fn stuck_test<T: Terrain>(
-    terrain: &T,
+fn stuck_test<T: Neighbourhood>(
+    neighbourhood: &T,
     patience: Option<u64>,
-    experience: &Experience,
+    statistics: &Statistics,
 ) -> impl Fn(u64, f64) -> bool + Copy {
-    let least = patience.unwrap_or(terrain.least_patience());
+    let least = patience.unwrap_or(neighbourhood.least_patience());
     move |stalled, merit| {
         stalled >= least
             && (patience.is_some()
                 || !T::ADAPTS
-                || stalled - least >= experience.extra_patience(least, merit))
+                || stalled - least >= statistics.extra_patience(least, merit))
     }
 }
 
-impl<T: Terrain> Engine for Climb<T> {
+impl<T: Neighbourhood> Method for Climb<T> {
     type Candidate = T::Candidate;
     type State = State<T::Candidate>;
 
-    fn brood(&self, _generation: u64, allowance: u64) -> u64 {
+    fn batch_size(&self, _generation: u64, allowance: u64) -> u64 {
         let chains = self.state.chains.len() as u64;
-        let most = allowance.min(self.state.experience.evaluations / ROUNDS_IN_THE_PAST);
+        let most = allowance.min(self.state.statistics.evaluations / ROUNDS_IN_THE_PAST);
         chains * (most / chains).max(1)
     }
 
     fn propose(&mut self, generation: &Generation<T::Candidate>) {
-        let (terrain, State { chains, experience }) = (&self.terrain, &mut self.state);
-        let is_stuck = stuck_test(terrain, self.patience, experience);
+        let (neighbourhood, State { chains, statistics }) = (&self.neighbourhood, &mut self.state);
+        let is_stuck = stuck_test(neighbourhood, self.patience, statistics);
         let count = chains.len() as u64;
-        let steps = generation.brood / count;
+        let steps = generation.batch_size / count;
         generation.workers.share(
             chains,
             generation.least_share(steps)..=usize::MAX,
             |first, chains| {
                 for step in 0..steps {
                     for (number, chain) in (first as u64..).zip(&mut *chains) {
-                        // The last step is judged in `settle`, as its scores may have to be told.
+                        // The last step is weighed in `settle`, as its scores may have to be told.
                         if step > 0 {
-                            chain.judge(terrain, is_stuck);
+                            chain.accept(neighbourhood, is_stuck);
                         }
                         chain.propose(
-                            terrain,
+                            neighbourhood,
                             number,
                             &mut generation.key.child(step * count + number).rng(),
                         );
@@ -238,22 +243,22 @@ impl<T: Terrain> Engine for Climb<T> {
                 }
             },
         );
-        self.state.experience.evaluations += generation.brood;
-        self.state.experience.steps += steps;
+        self.state.statistics.evaluations += generation.batch_size;
+        self.state.statistics.steps += steps;
     }
 
     fn settle(&mut self) {
-        let State { chains, experience } = &mut self.state;
-        let is_stuck = stuck_test(&self.terrain, self.patience, experience);
-        let terrain = &self.terrain;
-        chains.iter_mut().for_each(move |chain| chain.judge(terrain, is_stuck));
+        let State { chains, statistics } = &mut self.state;
+        let is_stuck = stuck_test(&self.neighbourhood, self.patience, statistics);
+        let neighbourhood = &self.neighbourhood;
+        chains.iter_mut().for_each(move |chain| chain.accept(neighbourhood, is_stuck));
         for chain in &mut *chains {
             chain.peak.vacate();
-            chain.ends.drain(..).for_each(|merit| experience.note_end(merit));
+            chain.ends.drain(..).for_each(|merit| statistics.note_end(merit));
         }
-        let earned = self.most_chains.min((experience.attempts / ATTEMPTS_FOR_A_CHAIN) as usize);
+        let earned = self.most_chains.min((statistics.attempts / ATTEMPTS_FOR_A_CHAIN) as usize);
         if T::ADAPTS && earned > chains.len() {
-            chains.resize(earned, Chain::new(self.terrain.blank()));
+            chains.resize(earned, Chain::new(self.neighbourhood.blank()));
         }
     }
 

@@ -1,11 +1,11 @@
 //! A climb's steps among networks.
 
-use super::{ANOTHER_CHANGE, Attempt, Terrain};
-use crate::network::genetics::{Genetics, draw_value};
+use super::{ANOTHER_CHANGE, Attempt, Neighbourhood};
+use crate::network::space::{NetworkSpace, draw_value};
 use crate::network::{CHOICES, Network};
 use crate::random::{Draw, Rng};
 
-impl Terrain for Genetics {
+impl Neighbourhood for NetworkSpace {
     type Candidate = Network;
 
     fn blank(&self) -> Network {
@@ -17,7 +17,7 @@ impl Terrain for Genetics {
     }
 
     /// Point changes, until one or a few have hit what is expressed. The rest is drift.
-    fn nudge(&self, network: &mut Network, _attempt: Attempt, rng: &mut Rng) -> bool {
+    fn mutate(&self, network: &mut Network, _attempt: Attempt, rng: &mut Rng) -> bool {
         let layout = self.layout;
         let (length, count) = (layout.gene_length(), layout.gene_values());
         loop {

@@ -3,7 +3,7 @@
 //! Machines never move. After selection the first survivor's offspring takes the first vacated
 //! slot, and so on.
 
-pub mod contest;
+pub mod tournament;
 
 use std::hint::select_unpredictable;
 
@@ -14,7 +14,7 @@ use crate::machine::Machine;
 use crate::machine::variation::{Child, Space, Variation};
 use crate::processor::prefetch;
 use crate::random::Key;
-use crate::search::{Engine, Generation, Member};
+use crate::search::{Generation, Member, Method};
 
 pub const MAX_PARENTS: usize = 1 << 20;
 /// Summed over the parents and offspring of one trial.
@@ -27,7 +27,7 @@ const BATCH_SIZES: std::ops::RangeInclusive<usize> = 64..=512;
 /// A parent is fetched into the cache so many copies before its own.
 const LOOK_AHEAD: usize = 4;
 
-pub struct Population {
+pub struct EvolutionaryProgramming {
     space: Space,
     variation: Box<dyn Variation>,
     best_possible: Option<f64>,
@@ -61,7 +61,7 @@ impl Pool {
     }
 }
 
-impl Population {
+impl EvolutionaryProgramming {
     pub fn new(
         space: Space,
         variation: Box<dyn Variation>,
@@ -81,7 +81,7 @@ impl Population {
             survives: (0..2 * parents).map(|slot| slot < parents).collect(),
             awaits_selection: false,
         };
-        Ok(Population { space, variation, best_possible, starts_full, pool })
+        Ok(EvolutionaryProgramming { space, variation, best_possible, starts_full, pool })
     }
 
     /// By slot.
@@ -119,7 +119,7 @@ impl Population {
     }
 
     fn populate(&mut self, generation: &Generation<Machine>) {
-        let slots = &mut self.pool.slots[..generation.brood as usize];
+        let slots = &mut self.pool.slots[..generation.batch_size as usize];
         generation.workers.share(slots, BATCH_SIZES, |first, members| {
             for (slot, member) in (first as u64..).zip(&mut *members) {
                 self.space.randomize(&mut member.candidate, &mut generation.key.child(slot).rng());
@@ -154,11 +154,11 @@ impl Population {
     }
 }
 
-impl Engine for Population {
+impl Method for EvolutionaryProgramming {
     type Candidate = Machine;
     type State = Pool;
 
-    fn brood(&self, generation: u64, _allowance: u64) -> u64 {
+    fn batch_size(&self, generation: u64, _allowance: u64) -> u64 {
         let slots = self.pool.slots.len() as u64;
         if generation == 0 && self.starts_full { slots } else { slots / 2 }
     }

@@ -7,9 +7,9 @@ use serde::Deserialize;
 pub use self::operators::MAX_FRAGMENT;
 use crate::error::{Result, ensure};
 use crate::network::Network;
-use crate::network::genetics::{Genetics, draw_value};
-use crate::random::{Draw, Rng, Sieve};
-use crate::search::{Engine, Generation, Member};
+use crate::network::space::{NetworkSpace, draw_value};
+use crate::random::{Bernoulli, Draw, Rng};
+use crate::search::{Generation, Member, Method};
 
 pub const MAX_POPULATION: usize = 1 << 20;
 /// Summed over a population.
@@ -35,7 +35,7 @@ pub struct Settings {
 }
 
 pub struct Gep {
-    genetics: Genetics,
+    space: NetworkSpace,
     settings: Settings,
     members: Vec<Member<Network>>,
     /// The generation before, whose memory the next one reuses.
@@ -43,13 +43,13 @@ pub struct Gep {
 }
 
 impl Gep {
-    pub fn new(genetics: Genetics, settings: Settings) -> Result<Self> {
+    pub fn new(space: NetworkSpace, settings: Settings) -> Result<Self> {
         let population = settings.population;
         ensure!(
             (2..=MAX_POPULATION).contains(&population),
             "population must be 2 to {MAX_POPULATION}"
         );
-        let blank = genetics.blank();
+        let blank = space.blank();
         ensure!(
             population * blank.symbols.len() <= MAX_SYMBOLS,
             "the population has over {MAX_SYMBOLS} symbols, the limit: use fewer or shorter genes"
@@ -59,7 +59,7 @@ impl Gep {
             ensure!(fit && !lengths.is_empty(), "fragments have 1 to {MAX_FRAGMENT} symbols");
         }
         let members = vec![Member::vacant(blank); population];
-        Ok(Gep { genetics, settings, spare: members.clone(), members })
+        Ok(Gep { space, settings, spare: members.clone(), members })
     }
 
     /// The last of the best takes the first place, so that an equal can replace the elite.
@@ -88,15 +88,15 @@ impl Gep {
 
     fn mutate(&mut self, rng: &mut Rng) {
         let (symbols, values) =
-            (Sieve::new(self.settings.mutation), Sieve::new(self.settings.weight_mutation));
-        let (layout, members) = (self.genetics.layout, &mut self.members[1..]);
+            (Bernoulli::new(self.settings.mutation), Bernoulli::new(self.settings.weight_mutation));
+        let (layout, members) = (self.space.layout, &mut self.members[1..]);
         let (gene, length) = (layout.gene_length(), layout.gene_length() * layout.genes);
-        symbols.sift(members.len() * length, rng, |at, rng| {
+        symbols.for_each_success(members.len() * length, rng, |at, rng| {
             members[at / length].candidate.symbols[at % length] =
-                self.genetics.draw_symbol(at % gene, rng);
+                self.space.draw_symbol(at % gene, rng);
         });
         let count = layout.gene_values() * layout.genes;
-        values.sift(members.len() * count, rng, |at, rng| {
+        values.for_each_success(members.len() * count, rng, |at, rng| {
             members[at / count].candidate.values[at % count] = draw_value(rng);
         });
     }
@@ -138,11 +138,11 @@ fn pick<'a>(order: &'a mut [usize], share: f64, rng: &mut Rng) -> &'a [usize] {
     &order[..count]
 }
 
-impl Engine for Gep {
+impl Method for Gep {
     type Candidate = Network;
     type State = Vec<Member<Network>>;
 
-    fn brood(&self, _generation: u64, _allowance: u64) -> u64 {
+    fn batch_size(&self, _generation: u64, _allowance: u64) -> u64 {
         self.members.len() as u64
     }
 
@@ -150,7 +150,7 @@ impl Engine for Gep {
         let rng = &mut generation.key.child(0).rng();
         if generation.number == 0 {
             for member in &mut self.members {
-                self.genetics.randomize(&mut member.candidate, rng);
+                self.space.randomize(&mut member.candidate, rng);
                 member.invalidate_if(true);
             }
         } else {

@@ -6,11 +6,11 @@ mod trail;
 
 use std::sync::OnceLock;
 
-use self::simulator::Chart;
+use self::simulator::MoveTable;
 pub use self::trail::{MAX_SIDE, Pose, Trail, Walk};
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
-use crate::search::{Judge, Member};
+use crate::search::{Evaluator, Member};
 
 pub const MAX_STEPS: u32 = 1_000_000;
 /// Summed over an ant's trails.
@@ -49,7 +49,7 @@ pub struct Outcome {
 
 /// The task: eat as much as possible on each of some trails.
 pub struct Ant {
-    trails: Vec<(Trail, OnceLock<Chart>)>,
+    trails: Vec<(Trail, OnceLock<MoveTable>)>,
     steps: u32,
     /// What each output of a searched machine means.
     actions: Vec<Action>,
@@ -103,11 +103,11 @@ impl Ant {
         let count = batch.len();
         let mut outcomes = vec![Outcome::default(); count * self.trails.len()];
         let mut machines: Vec<_> = batch.iter_mut().map(|member| &mut member.candidate).collect();
-        for (number, (trail, chart)) in self.trails.iter().enumerate() {
+        for (number, (trail, move_table)) in self.trails.iter().enumerate() {
             let outcomes = &mut outcomes[number * count..][..count];
-            let chart = chart.get_or_init(|| Chart::new(trail));
+            let move_table = move_table.get_or_init(|| MoveTable::new(trail));
             simulator::walk_all(
-                chart,
+                move_table,
                 &self.actions,
                 self.steps,
                 &mut machines,
@@ -123,7 +123,7 @@ impl Ant {
     }
 }
 
-impl Judge<Machine> for Ant {
+impl Evaluator<Machine> for Ant {
     fn admit(&self, machine: &Machine) -> Result<()> {
         ensure!(machine.inputs() == 2, "an ant has two inputs");
         Ok(())
@@ -135,7 +135,7 @@ impl Judge<Machine> for Ant {
             * self.trails.len() as u64
     }
 
-    fn judge(&self, batch: &mut [&mut Member<Machine>]) {
+    fn evaluate(&self, batch: &mut [&mut Member<Machine>]) {
         batch.chunks_mut(simulator::max_batch(self.steps)).for_each(|batch| self.walk_all(batch));
     }
 }

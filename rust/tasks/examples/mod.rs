@@ -5,23 +5,23 @@ pub mod tree;
 use self::tree::Tree;
 pub use self::tree::{MAX_LENGTH, Sequences};
 use crate::error::{Result, ensure};
-use crate::learn::guide::Guide;
+use crate::learn::estimator::Estimator;
 use crate::learn::merging::{self, Merged};
 use crate::machine::Machine;
 use crate::machine::jumps::Jumps;
-use crate::search::{Judge, Member};
+use crate::search::{Evaluator, Member};
 
 /// Of a machine that is learned.
 pub const MAX_STATES: usize = 512;
-/// In the tally of labels and in the guide's sums.
+/// In the tally of labels and in the estimator's sums.
 const MAX_CELLS: usize = 1 << 24;
 /// Suggestions come from the first examples only, up to a tree of this size.
-const GUIDE_NODES: usize = 50_000;
+const ESTIMATOR_NODES: usize = 50_000;
 
 /// The task: give as many of the labels as possible.
 pub struct Examples {
     pub(crate) tree: Tree,
-    pub(crate) guide: Guide,
+    pub(crate) estimator: Estimator,
 }
 
 impl Examples {
@@ -29,7 +29,7 @@ impl Examples {
         data.check()?;
         Ok(Examples {
             tree: Tree::new(data, usize::MAX),
-            guide: Guide::new(Tree::new(data, GUIDE_NODES)),
+            estimator: Estimator::new(Tree::new(data, ESTIMATOR_NODES)),
         })
     }
 
@@ -47,7 +47,7 @@ impl Examples {
     /// Of one evaluation in such a climb, in about nanoseconds.
     pub fn climbing_cost(&self, states: usize) -> u64 {
         let states = states.min(MAX_STATES);
-        let rows = self.guide.tree.edges.len() + 8 * states * self.tree.inputs;
+        let rows = self.estimator.tree.edges.len() + 8 * states * self.tree.inputs;
         (2_000 + 3 * self.nodes() + rows * states * 7 / 20) as u64
     }
 
@@ -57,7 +57,7 @@ impl Examples {
     }
 }
 
-impl Judge<Machine> for Examples {
+impl Evaluator<Machine> for Examples {
     fn admit(&self, machine: &Machine) -> Result<()> {
         ensure!(
             machine.inputs() == self.tree.inputs,
@@ -70,7 +70,7 @@ impl Judge<Machine> for Examples {
         (500 + 8 * (self.nodes() + machine.links.len())) as u64
     }
 
-    fn judge(&self, batch: &mut [&mut Member<Machine>]) {
+    fn evaluate(&self, batch: &mut [&mut Member<Machine>]) {
         // By node: where the machine is, and what it said last.
         let mut reached = Vec::with_capacity(self.tree.edges.len() + 1);
         for member in batch {
@@ -89,7 +89,7 @@ impl Judge<Machine> for Examples {
                 reached.push(step(reached[edge.parent as usize], edge.input));
             }
             let mut right = 0;
-            for seen in &self.tree.sightings {
+            for seen in &self.tree.observations {
                 let at = reached[seen.node as usize];
                 let (_, said) = if self.tree.classes { at } else { step(at, seen.column) };
                 right += seen.count * u32::from(said == Some(seen.label));

@@ -52,7 +52,7 @@ pub struct Edge {
 
 /// A label that was seen at a node.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Sighting {
+pub struct Observation {
     pub node: u32,
     /// The input that the label answers; always 0 for a class.
     pub column: u16,
@@ -68,7 +68,7 @@ pub struct Tree {
     /// that a step seldom waits for the one before it.
     pub edges: Vec<Edge>,
     /// In order.
-    pub sightings: Vec<Sighting>,
+    pub observations: Vec<Observation>,
 }
 
 impl Tree {
@@ -76,13 +76,13 @@ impl Tree {
     pub fn new(data: Sequences, most_nodes: usize) -> Self {
         let (mut edges, mut depths) = (Vec::new(), vec![0_u32]);
         let mut children = HashMap::new();
-        let mut sightings = Vec::with_capacity(data.labels.len().min(most_nodes));
+        let mut observations = Vec::with_capacity(data.labels.len().min(most_nodes));
         'reading: for (sequence, span) in data.spans().enumerate() {
             let mut node = 0;
             for position in span.clone() {
                 let input = data.symbols[position];
                 if !data.classes {
-                    sightings.push(Sighting {
+                    observations.push(Observation {
                         node,
                         column: input,
                         label: data.labels[position],
@@ -102,7 +102,7 @@ impl Tree {
                 });
             }
             if data.classes {
-                sightings.push(Sighting {
+                observations.push(Observation {
                     node,
                     column: 0,
                     label: data.labels[sequence],
@@ -118,16 +118,24 @@ impl Tree {
             let Edge { parent, input } = edges[node as usize - 1];
             Edge { parent: numbers[parent as usize], input }
         };
-        sightings.iter_mut().for_each(|sighting| sighting.node = numbers[sighting.node as usize]);
-        sightings.sort_unstable();
-        sightings.dedup_by(|again, first| {
+        observations
+            .iter_mut()
+            .for_each(|observation| observation.node = numbers[observation.node as usize]);
+        observations.sort_unstable();
+        observations.dedup_by(|again, first| {
             let same =
                 (again.node, again.column, again.label) == (first.node, first.column, first.label);
             first.count += u32::from(same);
             same
         });
         let Sequences { inputs, outputs, classes, .. } = data;
-        Tree { inputs, outputs, classes, edges: order[1..].iter().map(edge).collect(), sightings }
+        Tree {
+            inputs,
+            outputs,
+            classes,
+            edges: order[1..].iter().map(edge).collect(),
+            observations,
+        }
     }
 
     /// How many labels a state has: one class, or an answer to each input.
@@ -149,7 +157,7 @@ impl Tree {
         let row = self.columns() * self.outputs;
         tally.clear();
         tally.resize(states * row, 0);
-        for &Sighting { node, column, label, count } in &self.sightings {
+        for &Observation { node, column, label, count } in &self.observations {
             let cell = usize::from(column) * self.outputs + usize::from(label);
             tally[usize::from(reached[node as usize]) * row + cell] += count;
         }

@@ -95,7 +95,9 @@ def smallest(
 
     for states in range(1, max_states + 1):
         try:
-            core, complete, nodes, interrupted = ant.judge.exhaust(states, *options, threads, go_on)
+            core, complete, nodes, interrupted = ant.evaluator.exhaust(
+                states, *options, threads, go_on
+            )
         except KeyboardInterrupt:
             core, complete, nodes, interrupted = None, False, 0, True
         proof = replace(proof, nodes=proof.nodes + nodes, interrupted=interrupted)

@@ -104,7 +104,7 @@ class Ant(TaskSettings, MachineTask):
         return {"food": "move"}
 
     @cached_property
-    def judge(self) -> _core.Ant:
+    def evaluator(self) -> _core.Ant:
         heading = HEADINGS.index(self.heading)
         trails = [(trail.food, *self._start_on(trail), heading) for trail in self.trails]
         return _core.Ant(trails, self.steps, _action_numbers(self.signature), self.time_bonus)
@@ -125,12 +125,12 @@ class Ant(TaskSettings, MachineTask):
         actions = _action_numbers(machine._signature)
         walks = []
         for number, trail in enumerate(self.trails):
-            meals, saw_food, poses = self.judge.walk(machine._core, number, senses, actions)
+            meals, saw_food, poses = self.evaluator.walk(machine._core, number, senses, actions)
             walks.append(Walk(trail, poses[:, :2], poses[:, 2], tuple(meals), tuple(saw_food)))
         return walks
 
     def score(self, candidate: Machine) -> float:
-        return self.judge.score([(walk.food, walk.last_meal) for walk in self.walks(candidate)])
+        return self.evaluator.score([(walk.food, walk.last_meal) for walk in self.walks(candidate)])
 
     def prune(self, machine: Machine) -> Machine:
         """The machine without the states and sub-modules that its walks never reach."""

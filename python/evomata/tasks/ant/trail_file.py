@@ -137,10 +137,10 @@ def _grid(lines: list[Line], legend: dict[str, int], size: tuple[int, int]) -> N
     for y, (number, text) in enumerate(lines):
         if not (text := text.rstrip()):
             continue
-        if strangers := set(text) - legend.keys():
+        if unknowns := set(text) - legend.keys():
             known = " ".join(key for key in legend if key.upper() == key).strip()
             raise InputError(
-                f"line {number}: {min(strangers, key=text.index)!r} is not one of {known}"
+                f"line {number}: {min(unknowns, key=text.index)!r} is not one of {known}"
             )
         if y >= height or len(text) > width:
             raise InputError(f"line {number} lies outside the {width} x {height} grid")

@@ -59,8 +59,8 @@ class TruthTable(BaseTask[Network]):
             raise InputError(
                 f"a table has 2, 4, 8... or {2**_core.MAX_INPUTS:,} bits, not {len(text):,}"
             )
-        if strangers := set(text) - set("01-x?"):
-            raise InputError(f"a table's bits are 0, 1 or -, not {min(strangers)!r}")
+        if unknowns := set(text) - set("01-x?"):
+            raise InputError(f"a table's bits are 0, 1 or -, not {min(unknowns)!r}")
         codes = np.frombuffer(text.encode(), np.uint8)
         given = np.flatnonzero((codes == ord("0")) | (codes == ord("1")))
         rows = given[:, None] >> np.arange(inputs)[::-1] & 1
@@ -123,7 +123,7 @@ class TruthTable(BaseTask[Network]):
         return bool(self._rows[0] == 0 and self._wanted[0])
 
     @cached_property
-    def judge(self) -> _core.TruthTable:
+    def evaluator(self) -> _core.TruthTable:
         return _core.TruthTable(self.inputs, self._rows, self._wanted.tolist())
 
     def score(self, candidate: Network) -> float:

@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::bound::Remaining;
-use super::{MAX_STATES, Problem, Rule, Shared, Table};
+use super::{MAX_STATES, PartialMachine, Problem, Rule, Shared};
 use crate::tasks::ant::{Action, FOOD};
 
 /// A walk that has come to a link that is not filled in.
@@ -27,13 +27,13 @@ enum End {
 /// What is to be done with the links that are open at the deepest level.
 pub enum Depth<'a> {
     Unlimited,
-    Collect { links: usize, branches: &'a mut Vec<Table> },
+    Collect { links: usize, branches: &'a mut Vec<PartialMachine> },
 }
 
 pub struct Explorer<'a> {
     problem: &'a Problem,
     shared: &'a Shared,
-    table: Table,
+    table: PartialMachine,
     /// By depth.
     frames: Vec<Frame>,
     /// The number of the branch under way, which settles ties between solutions.
@@ -50,7 +50,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Tries every way to complete `table`. Returns false if the search was stopped.
-    pub fn explore(&mut self, table: Table, branch: usize, depth: &mut Depth) -> bool {
+    pub fn explore(&mut self, table: PartialMachine, branch: usize, depth: &mut Depth) -> bool {
         (self.table, self.branch) = (table, branch);
         let states = 1 + table
             .iter()

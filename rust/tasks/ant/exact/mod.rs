@@ -25,7 +25,7 @@ const LEAST_BRANCHES: usize = 20_000;
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 
 /// By state and input: the links that are filled in.
-type Table = [Option<Rule>; 2 * MAX_STATES];
+type PartialMachine = [Option<Rule>; 2 * MAX_STATES];
 
 #[derive(Clone, Copy)]
 #[repr(align(4))]
@@ -79,7 +79,7 @@ struct Shared {
     /// The best solution's steps in the upper half and its branch in the lower. Unless the
     /// fastest is wanted, all solutions count as taking the most steps allowed.
     rank: AtomicU64,
-    solution: Mutex<Option<Table>>,
+    solution: Mutex<Option<PartialMachine>>,
     nodes: AtomicU64,
     stopped: AtomicBool,
 }
@@ -95,7 +95,7 @@ impl Shared {
         limit.filter(|_| !self.stopped.load(Relaxed))
     }
 
-    fn offer(&self, problem: &Problem, steps: u32, branch: usize, table: Table) {
+    fn offer(&self, problem: &Problem, steps: u32, branch: usize, table: PartialMachine) {
         let rank =
             u64::from(if problem.fastest { steps } else { problem.steps }) << 32 | branch as u64;
         let mut solution = self.solution.lock().unwrap_or_else(PoisonError::into_inner);
@@ -211,7 +211,7 @@ impl Problem {
         })
     }
 
-    fn branches(&self, shared: &Shared) -> Vec<Table> {
+    fn branches(&self, shared: &Shared) -> Vec<PartialMachine> {
         let mut branches = Vec::new();
         for links in 1..=2 * self.states {
             branches.clear();
@@ -225,7 +225,7 @@ impl Problem {
     }
 
     /// A link that the walk never reached moves, and stays in its state.
-    fn machine(&self, table: &Table) -> Result<Machine> {
+    fn machine(&self, table: &PartialMachine) -> Result<Machine> {
         let links = (0..2 * self.states).map(|link| {
             let Rule { action, next_row, .. } =
                 table[link].unwrap_or(Rule::new(Action::Move, link / 2));

@@ -4,8 +4,8 @@
 //! ants walk in *lanes*, a step each in turn, without branches. An ant that comes back to a
 //! situation without eating will never eat again, and leaves its lane at once.
 
-mod chart;
-mod larder;
+mod food_map;
+mod move_table;
 mod rules;
 mod situation;
 
@@ -14,22 +14,22 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::Simd;
 
-pub use self::chart::Chart;
-use self::larder::Larder;
+use self::food_map::FoodMap;
+pub use self::move_table::MoveTable;
 use self::rules::{Meanings, Rules};
 use self::situation::{MEALS, first_link, meals};
 use super::{Action, Outcome};
 use crate::machine::Machine;
-use crate::processor::{apart, at_its_best, computed_here};
+use crate::processor::{apart, computed_here, dispatch_simd};
 
 /// As many as fit in registers.
 pub const LANES: usize = 8;
 /// Steps between reviews of the lanes. The meals of one stretch must fit their field.
 const STRETCH: u32 = 32;
 /// Steps between comparisons with the landmarks. Nearly every loop's length is a multiple.
-const GLANCE: u32 = 4;
+const LOOP_CHECK_STEPS: u32 = 4;
 
-/// The innermost loop is a register short, so it keeps the clock above the chart's shift in one
+/// The innermost loop is a register short, so it keeps the clock above the move table's shift in one
 /// word, the *stamp*. A shift instruction reads only these lowest bits.
 const SHIFT_BITS: u32 = u64::BITS.ilog2();
 
@@ -51,12 +51,12 @@ const NOWHERE: u64 = 0;
 struct Scratch {
     /// Large, but the system backs only the pages that are touched.
     rules: Box<[Rules; LANES]>,
-    larder: Larder,
+    food_map: FoodMap,
 }
 
 thread_local! {
     static SCRATCH: RefCell<Scratch> =
-        RefCell::new(Scratch { rules: bytemuck::zeroed_box(), larder: Larder::default() });
+        RefCell::new(Scratch { rules: bytemuck::zeroed_box(), food_map: FoodMap::default() });
 }
 
 /// Walks each machine and marks the links that it used, keeping earlier marks if asked to.
@@ -64,7 +64,7 @@ thread_local! {
 /// The marks are those of a walk that goes on after the last pellet, which makes them
 /// independent of how the batch falls into lanes.
 pub fn walk_all(
-    chart: &Chart,
+    move_table: &MoveTable,
     actions: &[Action],
     steps: u32,
     machines: &mut [&mut Machine],
@@ -73,17 +73,17 @@ pub fn walk_all(
 ) {
     assert!(machines.len() <= max_batch(steps));
     SCRATCH.with_borrow_mut(|scratch| {
-        let mut field = Field::new(chart, scratch, actions, steps);
-        at_its_best!(simd => field.walk_all(simd, machines, keep_marks, outcomes));
+        let mut simulator = Simulator::new(move_table, scratch, actions, steps);
+        dispatch_simd!(simd => simulator.walk_all(simd, machines, keep_marks, outcomes));
     });
 }
 
-struct Field<'a> {
-    chart: &'a Chart,
+struct Simulator<'a> {
+    move_table: &'a MoveTable,
     scratch: &'a mut Scratch,
     meanings: Meanings,
     steps: u32,
-    /// The number of steps that the field has taken.
+    /// The number of steps that the simulator has taken.
     clock: u32,
     situations: [u64; LANES],
     /// A situation that each ant was in since its last meal.
@@ -112,11 +112,16 @@ impl Log {
     }
 }
 
-impl<'a> Field<'a> {
-    fn new(chart: &'a Chart, scratch: &'a mut Scratch, actions: &[Action], steps: u32) -> Self {
-        scratch.larder.make_room(chart.pellets);
-        Field {
-            chart,
+impl<'a> Simulator<'a> {
+    fn new(
+        move_table: &'a MoveTable,
+        scratch: &'a mut Scratch,
+        actions: &[Action],
+        steps: u32,
+    ) -> Self {
+        scratch.food_map.make_room(move_table.pellets);
+        Simulator {
+            move_table,
             scratch,
             meanings: Meanings::new(actions),
             steps,
@@ -126,7 +131,7 @@ impl<'a> Field<'a> {
             deadlines: [0; LANES],
             food: [0; LANES],
             hungry: [0; LANES],
-            log: (chart.pellets > 8 * steps as usize).then(Log::default),
+            log: (move_table.pellets > 8 * steps as usize).then(Log::default),
         }
     }
 
@@ -168,10 +173,10 @@ impl<'a> Field<'a> {
     #[inline(always)]
     fn begin(&mut self, simd: impl Simd, lane: usize, machine: &Machine) {
         let start = u64::from(self.scratch.rules[lane].compile(simd, machine, self.meanings));
-        (self.situations[lane], self.landmarks[lane]) = (self.chart.start | start, NOWHERE);
+        (self.situations[lane], self.landmarks[lane]) = (self.move_table.start | start, NOWHERE);
         self.deadlines[lane] = self.clock + self.steps;
         // The first review then finds the ant not hungry, like one that has just eaten.
-        (self.food[lane], self.hungry[lane]) = (self.chart.food_under_start, u32::MAX);
+        (self.food[lane], self.hungry[lane]) = (self.move_table.food_under_start, u32::MAX);
     }
 
     fn park(&mut self, lane: usize) {
@@ -189,12 +194,12 @@ impl<'a> Field<'a> {
         machine: &mut Machine,
         keep_marks: bool,
     ) -> Outcome {
-        let Scratch { rules, larder } = self.scratch;
+        let Scratch { rules, food_map } = self.scratch;
         if let Some(log) = &mut self.log {
             log.keep_recent(lane);
-            larder.put_back(lane, log.earlier[lane].drain(..));
+            food_map.put_back(lane, log.earlier[lane].drain(..));
         } else {
-            larder.put_back_all(lane, self.chart.pellets);
+            food_map.put_back_all(lane, self.move_table.pellets);
         }
         let began = self.deadlines[lane] - self.steps;
         let last_stamp = rules[lane].read_back(simd, machine, self.meanings, keep_marks);
@@ -253,21 +258,21 @@ impl<'a> Field<'a> {
     /// Steps every lane until the clock reads `end`, or else an ant has looped: then it says so.
     #[inline(always)]
     fn walk_until<const LOG: bool>(&mut self, end: u32) -> bool {
-        let stamp_at = |clock: u32| u64::from(clock << SHIFT_BITS | self.chart.pose_shift);
+        let stamp_at = |clock: u32| u64::from(clock << SHIFT_BITS | self.move_table.pose_shift);
         let (mut stamp, last_stamp) = (stamp_at(self.clock), stamp_at(end));
-        let (mut situations, entries) = (self.situations, self.chart.entries.as_slice());
-        let (rules, larder) = (&mut *self.scratch.rules, self.scratch.larder.origin());
+        let (mut situations, entries) = (self.situations, self.move_table.entries.as_slice());
+        let (rules, food_map) = (&mut *self.scratch.rules, self.scratch.food_map.origin());
         let looped = 'walk: loop {
             stamp = computed_here(stamp + (1 << SHIFT_BITS));
             let clock = stamp as u32 >> SHIFT_BITS;
             for (lane, (situation, rules)) in situations.iter_mut().zip(&mut *rules).enumerate() {
-                // SAFETY: the chart has an entry for every value of the pose's bits, and the
-                // larder has room for every pellet in the chart. It holds only inputs, and the
+                // SAFETY: the move table has an entry for every value of the pose's bits, and the
+                // food map has room for every pellet in the move table. It holds only inputs, and the
                 // situation's row is that of a state of the valid machine that was compiled.
                 unsafe {
                     let pose = situation.wrapping_shr(stamp as u32);
                     let entry = *entries.get_unchecked(pose as usize);
-                    let sense = larder.sense(lane, entry as u32);
+                    let sense = food_map.sense(lane, entry as u32);
                     let link = (first_link(*situation) + *sense) as usize;
                     *rules.used_at.get_unchecked_mut(link) = stamp as u32;
                     let turned = situation.wrapping_add(*rules.adds.get_unchecked(link));
@@ -279,7 +284,7 @@ impl<'a> Field<'a> {
                     }
                 }
             }
-            if clock.is_multiple_of(GLANCE) {
+            if clock.is_multiple_of(LOOP_CHECK_STEPS) {
                 for (situation, landmark) in situations.iter_mut().zip(&self.landmarks) {
                     *situation = computed_here(*situation);
                     if situation == landmark {

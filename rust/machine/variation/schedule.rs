@@ -1,7 +1,7 @@
 //! An order of work that a processor can foresee.
 //!
 //! Which operator comes next is random, so varying one offspring after another mispredicts a
-//! branch for nearly every operator. An agenda instead takes all offspring that wait for the same
+//! branch for nearly every operator. A schedule instead takes all offspring that wait for the same
 //! kind of work together. Each offspring has its own stream, so the order changes no result.
 
 const KINDS: usize = u64::BITS as usize;
@@ -16,18 +16,18 @@ pub fn work_through<T>(
     mut plan: impl FnMut(&mut T) -> Kind,
     mut work: impl FnMut(&mut T),
 ) {
-    let mut agenda = Agenda { heads: [END; KINDS], behind: vec![END; items.len()], pending: 0 };
+    let mut schedule = Schedule { heads: [END; KINDS], behind: vec![END; items.len()], pending: 0 };
     for (number, item) in (0..).zip(&mut *items) {
-        agenda.push(number, plan(item));
+        schedule.push(number, plan(item));
     }
     let mut kind = DONE.0;
-    while let Some(next) = agenda.pending_after(kind) {
+    while let Some(next) = schedule.pending_after(kind) {
         kind = next;
-        let mut number = agenda.take(kind);
+        let mut number = schedule.take(kind);
         while number != END {
-            let (item, behind) = (&mut items[number as usize], agenda.behind[number as usize]);
+            let (item, behind) = (&mut items[number as usize], schedule.behind[number as usize]);
             work(item);
-            agenda.push(number, plan(item));
+            schedule.push(number, plan(item));
             number = behind;
         }
     }
@@ -48,14 +48,14 @@ impl Kind {
 }
 
 /// A linked list of items for each kind.
-struct Agenda {
+struct Schedule {
     heads: [u32; KINDS],
     behind: Vec<u32>,
     /// The kinds whose lists are not empty.
     pending: u64,
 }
 
-impl Agenda {
+impl Schedule {
     #[inline(always)]
     fn push(&mut self, item: u32, Kind(kind): Kind) {
         self.behind[item as usize] = std::mem::replace(&mut self.heads[kind], item);

@@ -14,7 +14,7 @@ type Shelves = [[u32; SHELF]; LANES];
 
 /// The input that each pellet's square gives. Between walks, every pellet is there.
 #[derive(Default)]
-pub struct Larder(Vec<Shelves>);
+pub struct FoodMap(Vec<Shelves>);
 
 /// Where a pellet is kept for lane 0, in bytes. It is even.
 pub fn place(pellet: u32) -> u32 {
@@ -22,7 +22,7 @@ pub fn place(pellet: u32) -> u32 {
     (shelf * size_of::<Shelves>() + slot * SENSE_BYTES) as u32
 }
 
-impl Larder {
+impl FoodMap {
     pub fn make_room(&mut self, pellets: usize) {
         self.0.resize(self.0.len().max(pellets / SHELF + 1), [[FOOD as u32; SHELF]; LANES]);
         (0..LANES).for_each(|lane| self.put_back(lane, []));

@@ -19,7 +19,7 @@ enum Part {
 }
 
 /// A tree whose equal subtrees, of which there are many near the leaves, share a *shape*.
-pub struct Guide {
+pub struct Estimator {
     pub tree: Tree,
     /// By node.
     shape_of: Vec<u32>,
@@ -37,10 +37,10 @@ pub struct Scratch {
     sums: Vec<f32>,
 }
 
-impl Guide {
+impl Estimator {
     pub fn new(tree: Tree) -> Self {
         let mut parts = vec![Vec::new(); tree.edges.len() + 1];
-        for seen in &tree.sightings {
+        for seen in &tree.observations {
             let cell = u32::from(seen.column) * tree.outputs as u32 + u32::from(seen.label);
             parts[seen.node as usize].push(Part::Label { cell, count: seen.count });
         }
@@ -57,7 +57,7 @@ impl Guide {
                 parts[edge.parent as usize].push(Part::Child { input: edge.input, shape });
             }
         }
-        Guide { tree, shape_of, shapes }
+        Estimator { tree, shape_of, shapes }
     }
 
     /// Returns, by link, a row of how good each target is, higher being better; and then a row of
@@ -66,7 +66,7 @@ impl Guide {
     /// `reached` is the tree's run under `next`. `weights` says how well a label fits a state, by
     /// column, label and state.
     #[inline(always)]
-    pub fn survey<'s>(
+    pub fn estimate<'s>(
         &self,
         next: &[u16],
         reached: &[u16],

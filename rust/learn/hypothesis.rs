@@ -17,7 +17,7 @@ pub enum Change {
 
 /// A machine with what its last scoring found out.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Guess {
+pub struct Hypothesis {
     pub(super) inputs: usize,
     /// By state and input. The start is state 0.
     pub(super) next: Vec<u16>,
@@ -26,34 +26,36 @@ pub struct Guess {
     /// Whether a state has one slot, its class.
     pub(super) classes: bool,
     /// By state: how many nodes of the tree reach it.
-    pub(super) traffic: Vec<u32>,
+    pub(super) visits: Vec<u32>,
     pub(super) merit: f64,
     pub(super) suggestions: Vec<Change>,
     /// The peak from which this attempt was kicked, and its merit.
-    pub(super) home: Option<(Vec<u16>, f64)>,
+    pub(super) incumbent: Option<(Vec<u16>, f64)>,
 }
 
-impl Candidate for Guess {
+impl Candidate for Hypothesis {
     fn size(&self) -> [usize; 2] {
-        [self.traffic.iter().filter(|&&nodes| nodes > 0).count(), 0]
+        [self.visits.iter().filter(|&&nodes| nodes > 0).count(), 0]
     }
 }
 
-impl From<Guess> for Machine {
+impl From<Hypothesis> for Machine {
     /// Leaves out the states that no example reaches.
-    fn from(guess: Guess) -> Machine {
-        let links = guess.next.iter().enumerate().map(|(link, &next)| {
-            let output = guess.labels[if guess.classes { next.into() } else { link }];
-            Link::new(output, next, MAIN).with_used(guess.traffic[link / guess.inputs] > 0)
+    fn from(hypothesis: Hypothesis) -> Machine {
+        let links = hypothesis.next.iter().enumerate().map(|(link, &next)| {
+            let output = hypothesis.labels[if hypothesis.classes { next.into() } else { link }];
+            Link::new(output, next, MAIN).with_used(hypothesis.visits[link / hypothesis.inputs] > 0)
         });
-        let main = Module { first_row: 0, size: guess.traffic.len() as u16, start: 0 };
+        let main = Module { first_row: 0, size: hypothesis.visits.len() as u16, start: 0 };
         let modules = [main].into_iter().collect();
-        let initial_output = guess.classes.then(|| guess.labels[0]);
-        Machine { inputs: guess.inputs, modules, links: links.collect(), initial_output }.pruned().0
+        let initial_output = hypothesis.classes.then(|| hypothesis.labels[0]);
+        Machine { inputs: hypothesis.inputs, modules, links: links.collect(), initial_output }
+            .pruned()
+            .0
     }
 }
 
-impl Guess {
+impl Hypothesis {
     pub(super) fn apply(&mut self, change: Change) {
         match change {
             Change::Redirect { link, target } => self.next[link as usize] = target,
@@ -74,14 +76,14 @@ impl Guess {
 
     /// Redirects a link: anywhere, or to a copy of its target that replaces a little-used state.
     pub(super) fn kick(&mut self, rng: &mut Rng) {
-        let states = self.traffic.len();
+        let states = self.visits.len();
         let link = (0..8)
             .map(|_| rng.below(self.next.len()))
-            .find(|link| self.traffic[link / self.inputs] > 0);
+            .find(|link| self.visits[link / self.inputs] > 0);
         let link = link.unwrap_or(0);
         if states > 1 && rng.chance(SPLIT_CHANCE) {
             let drawn = (0..3).map(|_| rng.between(1, states - 1));
-            let spare = drawn.min_by_key(|&state| self.traffic[state]).unwrap_or(1) as u16;
+            let spare = drawn.min_by_key(|&state| self.visits[state]).unwrap_or(1) as u16;
             let target = self.next[link];
             for next in self.next.iter_mut().filter(|next| **next == spare) {
                 *next = rng.below(states) as u16;

@@ -6,7 +6,7 @@ use super::{CHOICES, Layout, NEURON, Network, ONE};
 use crate::error::{Result, ensure};
 use crate::random::{Draw, Rng};
 
-/// Describes [`Genetics`].
+/// Describes [`NetworkSpace`].
 #[derive(Deserialize)]
 pub struct Form {
     pub inputs: usize,
@@ -18,20 +18,20 @@ pub struct Form {
 }
 
 /// The networks among which a method searches.
-pub struct Genetics {
+pub struct NetworkSpace {
     pub layout: Layout,
     /// The neurons, followed by the inputs.
     pool: Vec<u8>,
 }
 
-impl Genetics {
+impl NetworkSpace {
     pub fn new(Form { inputs, head, genes, thresholds, arities }: Form) -> Result<Self> {
         let arity = arities.iter().max().map_or(0, |&most| most.into());
         let layout = Layout { inputs, head, arity, genes, thresholds };
         layout.check()?;
         ensure!(!arities.contains(&0), "a neuron takes at least one input");
         let pool = arities.iter().map(|arity| NEURON + arity).chain(0..inputs as u8).collect();
-        Ok(Genetics { layout, pool })
+        Ok(NetworkSpace { layout, pool })
     }
 
     pub fn blank(&self) -> Network {

@@ -19,8 +19,8 @@ CHECKPOINT_SECONDS = 2.0
 SAVING_SHARE = 0.04
 
 
-class Ledger:
-    """Any thread may add to `results`. Only the thread that made the ledger may do the rest."""
+class Recorder:
+    """Any thread may add to `results`. Only the thread that made the recorder may do the rest."""
 
     def __init__(self, plan: Plan, folder: Folder | None, progress: Progress | None) -> None:
         self.plan = plan

@@ -2,27 +2,27 @@
 
 use crate::random::Key;
 
-/// The leading bits of a lot that are left 0, to take a count of wins.
+/// The leading bits of a tie-breaker that are left 0, to take a count of wins.
 pub const WINS_BITS: u32 = 16;
 
 /// For each score, the highest 32-bit number that stands for an opponent whom it beats.
 ///
 /// The numbers are spread evenly over the pool, from its lowest score to its highest. With
 /// `coin_ties` a score beats half of its equals, and otherwise all of them, itself included.
-pub fn reaches(scores: impl ExactSizeIterator<Item = f64>, coin_ties: bool) -> Vec<u32> {
+pub fn thresholds(scores: impl ExactSizeIterator<Item = f64>, coin_ties: bool) -> Vec<u32> {
     let pool = scores.len() as u64;
     let mut tally = Tally::new(scores.len());
-    let mut reaches: Vec<u32> = scores.map(|score| tally.count(score)).collect();
+    let mut thresholds: Vec<u32> = scores.map(|score| tally.count(score)).collect();
     let mut ascending: Vec<_> = tally.levels.iter_mut().collect();
     ascending.sort_unstable_by(|a, b| a.score.total_cmp(&b.score));
     let mut lower = 0;
     for level in ascending {
         let halves = 2 * lower + u64::from(level.count) * if coin_ties { 1 } else { 2 };
-        level.reach = (((halves << 31) - 1) / pool) as u32;
+        level.threshold = (((halves << 31) - 1) / pool) as u32;
         lower += u64::from(level.count);
     }
-    reaches.iter_mut().for_each(|level| *level = tally.levels[*level as usize].reach);
-    reaches
+    thresholds.iter_mut().for_each(|level| *level = tally.levels[*level as usize].threshold);
+    thresholds
 }
 
 /// A number for each slot's opponent in one round. A word holds two, the first in its lower half.
@@ -34,15 +34,16 @@ pub fn draw_opponents(key: Key, round: usize, slots: usize, words: &mut Vec<u64>
 
 /// Numbers that order the slots at random. Each ends in its slot, so that no two are equal.
 #[inline(always)]
-pub fn draw_lots(key: Key, slots: usize, lots: &mut Vec<u64>) {
+pub fn draw_tie_breakers(key: Key, slots: usize, tie_breakers: &mut Vec<u64>) {
     let (stream, kept) = (key.child(0), !(slots.next_power_of_two() as u64 - 1));
-    lots.extend((0..slots as u64).map(|slot| stream.child(slot).0 >> WINS_BITS & kept | slot));
+    tie_breakers
+        .extend((0..slots as u64).map(|slot| stream.child(slot).0 >> WINS_BITS & kept | slot));
 }
 
 struct Level {
     score: f64,
     count: u32,
-    reach: u32,
+    threshold: u32,
 }
 
 /// A pool has few distinct scores, so counting them leaves little to sort.
@@ -76,7 +77,7 @@ impl Tally {
                 Some(_) => hash += 1,
                 None => {
                     self.table[hash] = self.levels.len() as u32;
-                    self.levels.push(Level { score: score + 0.0, count: 1, reach: 0 });
+                    self.levels.push(Level { score: score + 0.0, count: 1, threshold: 0 });
                     return self.table[hash];
                 }
             }

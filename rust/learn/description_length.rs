@@ -6,7 +6,7 @@
 /// Counts up to this are looked up.
 const TABULATED: usize = 1 << 13;
 
-pub struct Code {
+pub struct DescriptionLength {
     labels: usize,
     inputs: usize,
     /// The cost of the first n labels in a slot, and what each label that comes n times saves.
@@ -15,12 +15,12 @@ pub struct Code {
     state_price: f64,
 }
 
-impl Code {
+impl DescriptionLength {
     /// A state's links cost one logarithm each, and the link that first leads to it one more. That
     /// is about the most that a state can gain by fitting noise.
     pub fn new(labels: usize, inputs: usize, states_cost: bool) -> Self {
         let state_price = if states_cost { inputs as f64 + 1.0 } else { 0.0 };
-        let mut code = Code { labels, inputs, table: Vec::new(), state_price };
+        let mut code = DescriptionLength { labels, inputs, table: Vec::new(), state_price };
         code.table = (0..TABULATED as u32).map(|count| code.terms(count)).collect();
         code
     }

@@ -1,7 +1,7 @@
 """The search for the machine that compresses the labels most, its own size included.
 
 State merging comes first, and ends the search if it leaves no doubt. Otherwise short climbs look,
-at a ladder of sizes and for ever longer, until what the best machine gets wrong looks like noise.
+at growing sizes and for ever longer, until what the best machine gets wrong looks like noise.
 """
 
 import itertools
@@ -49,7 +49,7 @@ SHRINKING_SECONDS = 0.5
 class _Climb(Climb):
     """Its score is minus the nats that code the labels and, for compression, the states."""
 
-    aim: Literal["likelihood", "compression"]
+    objective: Literal["likelihood", "compression"]
     begin_with: Any = field(default_factory=list)
 
 
@@ -57,7 +57,7 @@ def _beats(found: Result[Machine], best: Result[Machine]) -> bool:
     return found.score > best.score + (MARGIN if found.best.size > best.best.size else 1e-3)
 
 
-class Ladder:
+class SizeSearch:
     def __init__(
         self, training: Examples, max_states: int, budget: Budget, seed: int, threads: int
     ) -> None:
@@ -68,9 +68,9 @@ class Ladder:
         self._last_start = self._end - min(SHRINKING_SECONDS, seconds / 10)
         self._work, self._most_work, self._climbs = 0.0, WORK, itertools.count()
         self._inputs = len(training.signature.inputs)
-        self._max_states = min(max_states, training.judge.max_states)
+        self._max_states = min(max_states, training.evaluator.max_states)
         self._climbed = self._run(
-            training, _Climb(aim="compression", states=1, chains=1), 1, math.inf
+            training, _Climb(objective="compression", states=1, chains=1), 1, math.inf
         )
         #: Kept apart, as it may fit noise, and would then lead the climbs astray.
         self._merged = self._climbed
@@ -108,7 +108,9 @@ class Ladder:
         shrinking = 10 * states
         allowed = (self._budget.max_evaluations or math.inf) - self.evaluations - shrinking
         if self._budget == Budget():
-            allowed = (self._most_work - self._work) / self._training.judge.climbing_cost(states)
+            allowed = (self._most_work - self._work) / self._training.evaluator.climbing_cost(
+                states
+            )
         if allowed < CHAINS or time.monotonic() >= self._last_start:
             return False
         exploring = self._from(self._climbed.best, "likelihood", states)
@@ -149,11 +151,11 @@ class Ladder:
         if self.evaluations == self._budget.max_evaluations:
             return None
         effort = min(1, (self._end - time.monotonic()) / SECONDS_FOR_FULL_MERGING)
-        if not (merged := examples.judge.merge_states(self._max_states, effort)):
+        if not (merged := examples.evaluator.merge_states(self._max_states, effort)):
             return None
         links, doubtful = merged
         states = len(links) // self._inputs
-        scoring = _Climb(aim="compression", states=states, begin_with=links, chains=1)
+        scoring = _Climb(objective="compression", states=states, begin_with=links, chains=1)
         return self._run(examples, scoring, 1, math.inf), doubtful
 
     def _sizes(self, level: int) -> Iterator[int]:
@@ -183,10 +185,12 @@ class Ladder:
         return bool(rate < 0.6 * (1 - commonest) and excess < 4 * math.sqrt(2 * len(expected)))
 
     @staticmethod
-    def _from(machine: Machine, aim: Literal["likelihood", "compression"], states: int) -> _Climb:
+    def _from(
+        machine: Machine, objective: Literal["likelihood", "compression"], states: int
+    ) -> _Climb:
         fits = machine.n_states <= states
         begin_with = machine._core.table()[:, :, NEXT].ravel().tolist() if fits else []
-        return _Climb(aim=aim, states=states, begin_with=begin_with, chains=CHAINS)
+        return _Climb(objective=objective, states=states, begin_with=begin_with, chains=CHAINS)
 
     def _run(
         self, examples: Examples, method: _Climb, evaluations: int, deadline: float
@@ -198,5 +202,7 @@ class Ladder:
         result = run.result(finish=False)
         assert result is not None
         self.evaluations += result.evaluations
-        self._work += result.evaluations * self._training.judge.climbing_cost(method.states or 1)
+        self._work += result.evaluations * self._training.evaluator.climbing_cost(
+            method.states or 1
+        )
         return result

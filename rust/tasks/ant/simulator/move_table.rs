@@ -1,12 +1,12 @@
 //! The tuned simulator's view of a trail.
 
-use super::larder::{NO_PELLET, place};
+use super::food_map::{NO_PELLET, place};
 use super::situation::HEADING_SHIFT;
 use crate::tasks::ant::Trail;
 
-pub struct Chart {
+pub struct MoveTable {
     /// For every value of the pose's bits: in the upper half what a move adds to the situation,
-    /// and in the lower the place of the pellet ahead in the larder.
+    /// and in the lower the place of the pellet ahead in the food map.
     pub entries: Vec<u64>,
     pub pose_shift: u32,
     pub pellets: usize,
@@ -15,7 +15,7 @@ pub struct Chart {
     pub food_under_start: u32,
 }
 
-impl Chart {
+impl MoveTable {
     pub fn new(trail: &Trail) -> Self {
         let squares = trail.food().len().next_power_of_two();
         let pose_shift = HEADING_SHIFT - squares.trailing_zeros();
@@ -35,7 +35,7 @@ impl Chart {
                 *entry = offset << pose_shift | u64::from(place(numbers[ahead]));
             }
         }
-        Chart {
+        MoveTable {
             entries,
             pose_shift,
             pellets: pellets as usize,

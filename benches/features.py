@@ -133,7 +133,7 @@ def run():
     for name, task, method, threads in searches():
         times = []
         for budget in 70_000, 700_000:
-            budget //= 1 if task.evaluator else 10
+            budget //= 1 if task.evaluator.core else 10
             result, seconds = timed(
                 partial(em.evolve, task, method, seed=1, threads=threads, max_evaluations=budget)
             )

@@ -22,8 +22,8 @@ class Command:
     def __init__(self, folder):
         self.folder = folder
 
-    def start(self, *arguments, **options):
-        command = [sys.executable, "-m", "evomata", *map(str, arguments)]
+    def start(self, *arguments, program=("-m", "evomata"), **options):
+        command = [sys.executable, *program, *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, cwd=self.folder, encoding="utf-8", **pipes | options)
 

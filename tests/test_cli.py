@@ -8,7 +8,7 @@ import pytest
 
 import evomata as em
 from evomata.cli.ants import solve
-from evomata.methods.climb import DEFAULT_STATES
+from evomata.spaces.machines import DEFAULT_STATES
 from evomata.studies.presets import PRESETS
 
 
@@ -111,5 +111,6 @@ def test_the_commands_defaults_are_the_librarys(cli):
     defaults, ant = {option.name: option.default for option in solve.params}, em.Ant()
     assert defaults["trail"] == [ant.trail.name]
     assert (defaults["steps"], defaults["heading"]) == (ant.steps, ant.heading)
-    assert (defaults["actions"], defaults["states"]) == (",".join(ant.actions), DEFAULT_STATES)
+    assert defaults["actions"] == ",".join(ant.actions)
+    assert f"By default {DEFAULT_STATES}," in cli("solve", "--help")
     assert all(name in cli("run", "--help") for name in PRESETS)

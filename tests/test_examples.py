@@ -82,7 +82,7 @@ def test_the_prefix_tree_scores_as_plain_runs_do(rows, purpose, method, seed):
     if not isinstance(method, em.Climb):
         search = em.Search(examples, method, seed=seed, max_evaluations=120)
         while not search.done:
-            search.tell(examples.scores(search.ask()))
+            search.tell(map(examples.score, search.ask()))
         assert search.result.history == result.history
 
 
@@ -136,7 +136,7 @@ def test_state_merging_fits_whatever_is_consistent(data, kind):
         examples = kind((word, [0, *machine.run(word)][-1]) for word in sequences)
     else:
         examples = kind((word, machine.run(word)) for word in sequences)
-    links, _ = examples.evaluator.merge_states(512, 1)
+    links, _ = examples.core.merge_states(512, 1)
     labels = defaultdict(set)
     for word in sequences:
         state = 0
@@ -171,7 +171,7 @@ def test_merging_does_not_take_a_few_wrong_labels_for_states(wrong):
 def test_merging_does_not_guess_the_start_of_one_long_trace(seed):
     bits = random.Random(seed).choices([0, 1], k=1_000)
     examples = em.Examples.traces([(bits, [int(n % 3 == 0) for n in itertools.accumulate(bits)])])
-    assert len(examples.evaluator.merge_states(512, 1)[0]) <= 2 * 6
+    assert len(examples.core.merge_states(512, 1)[0]) <= 2 * 6
     assert em.learn(examples, seed=seed).states == 3
 
 

@@ -16,6 +16,7 @@ import evomata as em
 from evomata import _core
 from evomata.search.loop import Budget, Run, advance
 from evomata.studies import catalogue
+from own_methods import OnePlusMany, roulette
 
 NUMPY_EXTENSIONS = np.show_config("dicts")["SIMD Extensions"].get("found", [])
 WORD = [0, 1, 1, 0, 1, 0, 0, 0, 1, 1, 1, 1, 0, 1, 0, 0, 1] * 2
@@ -31,7 +32,7 @@ def noise_examples():
     return em.Examples([(rng.integers(0, 2, 9).tolist(), int(rng.integers(2))) for _ in range(200)])
 
 
-MACHINE_METHODS = em.ModularEP(parents=200), em.FreezingEP(), em.Climb(states=4)
+MACHINE_METHODS = em.ModularEP(parents=200), em.FreezingEP(), em.Climb(states=4), OnePlusMany()
 MACHINE_TASKS = {
     "ant": lambda: em.Ant(steps=150),
     "examples": noise_examples,
@@ -42,11 +43,13 @@ PAIRS = {
     for method in MACHINE_METHODS
     for name, make in MACHINE_TASKS.items()
 }
-PAIRS |= {f"{m.name}-table": (lambda: em.TruthTable.parity(12), m) for m in (em.GEP(), em.Climb())}
+for method in em.GEP(), em.Climb(), OnePlusMany():
+    PAIRS[f"{method.name}-table"] = lambda: em.TruthTable.parity(12), method
+PAIRS["selection"] = MACHINE_TASKS["ant"], em.ModularEP(parents=200, selection=roulette)
 
 
 def test_every_listed_method_is_held_to_the_contract():
-    assert {method.name for _, method in PAIRS.values()} == catalogue._ENTRIES["method"].keys()
+    assert {method.name for _, method in PAIRS.values()} > catalogue._ENTRIES["method"].keys()
 
 
 @pytest.fixture(params=PAIRS)
@@ -89,8 +92,29 @@ def test_a_run_goes_on_from_any_checkpoint_as_if_unbroken(pair):
         assert resumed.result() == run.result()
 
 
-def test_results_never_change_without_a_new_algorithms_version():
-    """These pin version 2 on every processor. If they must change, raise ALGORITHMS_VERSION."""
+def test_the_public_check_passes(pair):
+    task, method = pair
+    assert em.check_method(method, task, evaluations=1_000) is None
+
+
+@pytest.mark.parametrize("has_asked", [False, True])
+def test_a_pickled_search_goes_on_as_if_unbroken(pair, has_asked):
+    task, method = pair
+    scores = task.evaluator.scores
+    whole, broken = (em.Search(task, method, seed=1) for _ in range(2))
+    for _ in range(5):
+        asked = whole.ask()
+        whole.tell(scores(asked))
+        if has_asked:
+            broken.ask()
+        broken = pickle.loads(pickle.dumps(broken))
+        assert has_asked or broken.ask() == asked
+        broken.tell(scores(asked))
+    assert (broken.result, broken.ask()) == (whole.result, whole.ask())
+
+
+def test_results_never_change_without_a_new_version_of_the_method():
+    """These pin version 2 on every processor. If one must change, raise its method's version."""
     ant, table = em.Ant(), em.TruthTable.multiplexer(6)
     runs = [
         (ant, em.ModularEP()),
@@ -99,6 +123,7 @@ def test_results_never_change_without_a_new_algorithms_version():
         (table, em.GEP()),
         (table, em.Climb()),
     ]
+    assert [method.version for _, method in runs] == [2] * 5
     results = [em.evolve(*run, seed=0, max_evaluations=50_000) for run in runs]
     assert [(r.score, r.history[-2].evaluations, r.simulated) for r in results] == [
         (89.0, 8500, 6119),

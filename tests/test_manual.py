@@ -1,5 +1,6 @@
 """The programs in examples/, and every Python and shell snippet in the README and docs/."""
 
+import importlib
 import itertools
 import json
 import os
@@ -7,6 +8,7 @@ import re
 import runpy
 import subprocess
 import sys
+import types
 from pathlib import Path
 
 import pytest
@@ -39,13 +41,24 @@ def test_the_dilemma_scores_as_the_rules_say_and_the_classics_are_beaten():
     assert evolved > best_classic
 
 
+def test_the_genetic_algorithm_keeps_the_contract_and_beats_random_search(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    method, ant = importlib.import_module("genetic_algorithm").GeneticAlgorithm, em.Ant("santa-fe")
+    em.check_method(method(), ant)
+    arms = {"bred": method(), "random": em.ModularEP(parents=20_000, generations=0)}
+    study = em.study(ant, arms, trials=10, seed=1, max_evaluations=20_000)
+    assert study.verdict.startswith("Arm bred")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_snippets_run_in_order_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
     """Blocks marked `sh` are run. Those marked `console` set up or take long, and are not."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    text, names = page.read_text(encoding="utf-8"), {}
+    # A module of its own lets the page's classes be pickled.
+    monkeypatch.setitem(sys.modules, "page", module := types.ModuleType("page"))
+    text, names = page.read_text(encoding="utf-8"), vars(module)
     for language, code in re.findall(r"^```(\w*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if language == "python":
             exec(compile(code, page.name, "exec"), names)

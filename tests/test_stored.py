@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from shutil import copytree
 
+import pytest
+
 import evomata as em
 from evomata.studies import config
 
@@ -23,3 +25,13 @@ def test_a_run_folder_of_version_1_opens_whole(tmp_path):
 def test_a_configuration_of_version_1_means_the_same():
     stored = json.loads((STORED / "study-1/study.json").read_text())["configuration"]
     assert config.read(STORED / "study-1.toml").configuration() == stored
+
+
+@pytest.mark.parametrize("name", ["ant", "table"])
+def test_an_unfinished_run_folder_of_version_1_ends_as_it_would_have(cli, tmp_path, name):
+    """It holds finished trials, and checkpoints of a form that is no longer read."""
+    stored = copytree(STORED / f"unfinished-1-{name}", tmp_path / name)
+    assert not em.Study.load(stored / "folder").complete
+    cli("run", stored / "study.toml", "--no-report", "--out", stored / "folder")
+    history = (stored / "folder/history.csv").read_text()
+    assert history == (stored / "unbroken-history.csv").read_text()

@@ -200,7 +200,12 @@ def test_a_run_survives_ctrl_c_and_kill_9_and_keeps_out_a_second_one(cli, write,
     command, folder = ("run", "long.toml", "--no-report", "--threads", 1), tmp_path / "runs/long"
     database = folder / "trials.sqlite"
 
-    run = cli.start(*command)
+    def start():
+        """With checkpoints so frequent that no machine finishes the run before the second."""
+        hurry = "from evomata.studies import recorder; recorder.CHECKPOINT_SECONDS = 0.2"
+        return cli.start(*command, program=("-c", f"{hurry}; import evomata.__main__"))
+
+    run = start()
     wait_until(lambda: database.exists() and database.stat().st_size > 200_000)
     assert "in use by another run" in cli(*command, status=2)
     run.kill()
@@ -208,7 +213,7 @@ def test_a_run_survives_ctrl_c_and_kill_9_and_keeps_out_a_second_one(cli, write,
     assert (count(folder, "results"), count(folder, "checkpoints")) == (2, 2)
 
     written = database.stat().st_mtime_ns
-    run = cli.start(*command)
+    run = start()
     wait_until(lambda: database.stat().st_mtime_ns > written)
     run.send_signal(signal.SIGINT)
     assert ("same command" in run.communicate()[1], run.returncode) == (True, 130)

@@ -1,4 +1,4 @@
-"""The Rust core. Symbols are numbers here, and settings are JSON."""
+"""The Rust core. Symbols are numbers here, and randomness comes from keys."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Final, Literal, Self, TypeAlias, final
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
 __all__ = [
+    "CHECKED",
     "MAX_CHAINS",
     "MAX_CHANGES",
     "MAX_CONTESTS",
@@ -30,31 +31,46 @@ __all__ = [
     "MAX_THREADS",
     "VERSION",
     "WINS_BITS",
+    "Alphabets",
     "Ant",
     "Episodes",
+    "Evaluator",
     "Examples",
     "InputError",
     "Machine",
-    "MachineEvaluator",
+    "Neighbourhood",
     "Network",
+    "NetworkSpace",
     "Runner",
+    "Setup",
     "Trial",
     "TruthTable",
+    "Variation",
     "advance",
+    "ant_neighbourhood",
     "check_size",
-    "climb_examples",
-    "climb_machines",
-    "climb_networks",
+    "climb",
     "contests",
     "cores",
-    "freezing_ep",
+    "ep",
+    "external_machines",
+    "external_networks",
+    "from_arrays",
     "gep",
+    "holds_parent",
     "keep",
-    "modular_ep",
+    "keep_each",
+    "machine_neighbourhood",
+    "mutate_networks",
+    "network_neighbourhood",
     "parse_dot",
+    "pools",
+    "to_arrays",
 ]
 
 VERSION: Final[str]
+#: Whether this build checks arithmetic for overflow, and every index.
+CHECKED: Final[bool]
 MAX_CHAINS: Final[int]
 MAX_CHANGES: Final[int]
 MAX_CONTESTS: Final[int]
@@ -79,6 +95,7 @@ WINS_BITS: Final[int]
 
 #: Inputs, head length, largest arity, genes, and whether there are thresholds.
 _Layout: TypeAlias = tuple[int, int, int, int, bool]
+_Integers: TypeAlias = NDArray[np.int64]
 #: Sources, weights and threshold.
 _Neuron: TypeAlias = tuple[list[int], list[int], int]
 
@@ -114,10 +131,6 @@ class Machine:
         self, other: Machine, inputs: Sequence[int], outputs: Sequence[int | None]
     ) -> list[int] | None:
         """`inputs` and `outputs` give the other's number for each of this one's."""
-    def trace(
-        self, symbols: NDArray[np.uint16], ends: NDArray[np.uint32]
-    ) -> tuple[NDArray[np.uint16], NDArray[np.uint32]]:
-        """For sequences that lie one after the other: each symbol's output and link."""
     def prune(
         self, symbols: NDArray[np.uint16], ends: NDArray[np.uint32]
     ) -> tuple[Machine, list[int]]:
@@ -163,10 +176,14 @@ class Network:
     def predict(self, rows: NDArray[np.uint16]) -> NDArray[np.bool_]: ...
 
 @disjoint_base
-class MachineEvaluator: ...
+class Evaluator:
+    @property
+    def guarantees(self) -> tuple[bool, bool, bool]:
+        """Whether it is deterministic, marks the links that it used, and is thread-safe."""
+    def evaluate(self, candidates: Iterable[Machine | Network], key: int) -> list[float]: ...
 
 @final
-class Ant(MachineEvaluator):
+class Ant(Evaluator):
     def __new__(
         cls,
         trails: Sequence[tuple[NDArray[np.bool_], int, int, int]],
@@ -192,7 +209,7 @@ class Ant(MachineEvaluator):
         """A solution, whether the search was completed, its nodes, and whether Ctrl-C came."""
 
 @final
-class Examples(MachineEvaluator):
+class Examples(Evaluator):
     def __new__(
         cls,
         inputs: int,
@@ -202,6 +219,20 @@ class Examples(MachineEvaluator):
         labels: NDArray[np.uint16],
         classes: bool,
     ) -> Self: ...
+    def grade(
+        self, machine: Machine, inputs: Sequence[int], labels: Sequence[int | None]
+    ) -> tuple[NDArray[np.bool_], NDArray[np.uint32]]:
+        """For each label: whether the machine gives it, and 1 + the link that answers, or 0.
+
+        `inputs` has the machine's number for each input, and `labels` ours for each of its outputs.
+        """
+    def neighbourhood(
+        self,
+        states: int,
+        objective: Literal["labels", "likelihood", "compression"],
+        starts: Sequence[Sequence[int]],
+    ) -> Neighbourhood:
+        """Each start is a machine's next states, by state and input, with its start first."""
     def merge_states(self, max_states: int, effort: float) -> tuple[list[int], bool] | None:
         """The next states of an exact fit, and whether it is in doubt."""
     def climbing_cost(self, states: int) -> int: ...
@@ -209,13 +240,122 @@ class Examples(MachineEvaluator):
     def max_states(self) -> int: ...
 
 @final
-class TruthTable:
+class TruthTable(Evaluator):
     def __new__(cls, inputs: int, rows: NDArray[np.uint16], wanted: Sequence[bool]) -> Self: ...
 
 @final
+class Alphabets:
+    """The machines of any size with so many inputs and outputs."""
+
+    def __new__(cls, inputs: int, outputs: int, initial_output: bool) -> Self: ...
+    def admit(self, machine: Machine) -> None: ...
+    def random(
+        self, sizes: Sequence[int], count: int, starts: Sequence[Machine], key: int
+    ) -> list[Machine]:
+        """The first ones are the starts, grown to these sizes."""
+    def mutate(self, machines: Sequence[Machine], key: int) -> list[Machine]: ...
+
+@final
+class Variation:
+    @staticmethod
+    def modular(
+        alphabets: Alphabets,
+        max_states: Sequence[int],
+        min_states: int,
+        module_outputs: Sequence[Sequence[int]] | None,
+        hierarchical: bool,
+        mean_operators: float,
+        add_chance: float,
+        delete_chance: float,
+        start_chance: float,
+        max_added: int,
+        max_deleted: int,
+        max_new_links: int,
+        max_new_outputs: int,
+        max_new_controls: int,
+    ) -> Variation: ...
+    @staticmethod
+    def freezing(
+        alphabets: Alphabets,
+        max_states: int,
+        frozen_states_cap: float,
+        frozen_links_cap: float,
+        freeze_chance: float,
+        unfreeze_chance: float,
+        max_freeze_links: int,
+        max_unfreeze_links: int,
+        state_chance: float,
+        output_chance: float,
+    ) -> Variation: ...
+    def vary(
+        self, machines: Sequence[Machine], temperatures: Sequence[float], key: int
+    ) -> list[Machine]: ...
+
+@final
+class NetworkSpace:
+    """The networks of one layout."""
+
+    def __new__(
+        cls, inputs: int, head: int, genes: int, thresholds: bool, arities: bytes
+    ) -> Self: ...
+    def random(self, count: int, key: int) -> list[Network]: ...
+
+def mutate_networks(networks: Sequence[Network], key: int) -> list[Network]: ...
+def to_arrays(
+    alphabets: Alphabets, machines: Sequence[Machine]
+) -> tuple[tuple[_Integers, _Integers, _Integers], tuple[_Integers, _Integers], _Integers]:
+    """Outputs, next states and controls; starts and sizes; and initial outputs."""
+
+def from_arrays(
+    alphabets: Alphabets,
+    links: Sequence[_Integers],
+    starts: _Integers,
+    sizes: _Integers,
+    initial_outputs: _Integers | None,
+) -> list[Machine]: ...
+
+@final
+class Neighbourhood: ...
+
+def machine_neighbourhood(
+    alphabets: Alphabets, states: int, starts: Sequence[Machine], key: int
+) -> Neighbourhood: ...
+def ant_neighbourhood(
+    alphabets: Alphabets, states: int, starts: Sequence[Machine], key: int, eat_with: int | None
+) -> Neighbourhood: ...
+def network_neighbourhood(space: NetworkSpace) -> Neighbourhood: ...
+
+@final
+class Setup:
+    """What a trial needs besides its method. Without an evaluator, its scores are told."""
+
+    def __new__(
+        cls,
+        key: int,
+        *,
+        goal: float | None = None,
+        generations: int | None = None,
+        evaluations: int | None = None,
+        evaluator: Evaluator | None = None,
+        deterministic: bool = True,
+        threads: int = 1,
+    ) -> Self: ...
+    @property
+    def evaluator(self) -> Evaluator | None: ...
+
+@final
 class Trial:
-    def ask(self) -> list[Any]: ...
-    def tell(self, scores: NDArray[np.float64]) -> None: ...
+    def ask(self) -> tuple[list[Any], int]:
+        """The candidates that wait for scores, and the evaluator's key."""
+    def tell(self, scores: Sequence[float]) -> None: ...
+    @property
+    def pending(self) -> int:
+        """How many candidates wait for scores."""
+    @property
+    def awaits_caller(self) -> bool:
+        """Whether the next generation waits for selection, or for candidates to be offered."""
+    def offer(self, candidates: Iterable[Machine | Network]) -> None: ...
+    def offered_scores(self) -> NDArray[np.float64]: ...
     @property
     def stop(self) -> Literal["goal", "generations", "evaluations"] | None: ...
     @property
@@ -225,25 +365,59 @@ class Trial:
     def best(self) -> tuple[Any, float] | None: ...
     @property
     def history(self) -> list[tuple[int, int, float, int, int]]: ...
-    def snapshot(self) -> bytes: ...
+    def snapshot(self) -> bytes | None:
+        """None once the evaluator has failed."""
     def restore(self, snapshot: bytes) -> None: ...
 
-def modular_ep(settings: str, evaluator: MachineEvaluator | None, setup: str) -> Trial: ...
-def freezing_ep(settings: str, evaluator: MachineEvaluator | None, setup: str) -> Trial: ...
-def gep(settings: str, evaluator: TruthTable | None, setup: str) -> Trial: ...
-def climb_machines(settings: str, evaluator: MachineEvaluator | None, setup: str) -> Trial: ...
-def climb_networks(settings: str, evaluator: TruthTable | None, setup: str) -> Trial: ...
-def climb_examples(settings: str, evaluator: Examples, setup: str) -> Trial: ...
+def climb(
+    setup: Setup, neighbourhood: Neighbourhood, least_chains: int, patience: int | None
+) -> Trial: ...
+def ep(
+    setup: Setup,
+    variation: Variation,
+    parents: int,
+    fills_pool: bool,
+    best_possible: float | None,
+    starts: Sequence[Machine],
+    key: int,
+) -> Trial: ...
+def gep(
+    setup: Setup,
+    space: NetworkSpace,
+    population: int,
+    best_possible: float,
+    mutation: float,
+    weight_mutation: float,
+    is_transposition: float,
+    ris_transposition: float,
+    weight_transposition: float,
+    gene_transposition: float,
+    gene_recombination: float,
+    intragenic_recombination: float,
+    one_point_recombination: float,
+    is_lengths: Sequence[int],
+    ris_lengths: Sequence[int],
+    weight_lengths: Sequence[int],
+) -> Trial: ...
+def external_machines(setup: Setup, alphabets: Alphabets) -> Trial: ...
+def external_networks(setup: Setup, inputs: int) -> Trial: ...
 def advance(trials: Sequence[Trial], seconds: float) -> None:
-    """In each trial: one generation, and more until it awaits selection or `seconds` are up."""
+    """In each trial: one generation, and more until it awaits the caller or `seconds` are up."""
+
+def pools(trials: Sequence[Trial]) -> tuple[list[Trial], NDArray[np.float64], list[int]]:
+    """The trials that await selection, with a row of scores and a key for each."""
 
 def contests(
-    trials: Sequence[Trial], rounds: int, coin_ties: bool
-) -> tuple[list[Trial], NDArray[np.uint32], NDArray[np.uint64], NDArray[np.uint64]]:
-    """The trials that await selection; and for their slots the thresholds, draws and tie_breakers.
+    scores: NDArray[np.float64], keys: Sequence[int], rounds: int, coin_ties: bool
+) -> tuple[NDArray[np.uint32], NDArray[np.uint64], NDArray[np.uint64]]:
+    """For the slots of each pool: the thresholds, the draws and the tie-breakers.
 
-    Draws are by round, two in a little-endian word. A pool's tie_breakers differ, and their leading
-    `WINS_BITS` are 0.
+    Draws are by round, two in a little-endian word. A pool's tie-breakers differ, and their
+    leading `WINS_BITS` are 0.
     """
 
 def keep(trials: Sequence[Trial], survives: NDArray[np.bool_]) -> None: ...
+def keep_each(trial: Trial, slots: Sequence[int]) -> None:
+    """A slot that is named again is copied."""
+
+def holds_parent(trial: Trial) -> NDArray[np.bool_]: ...

@@ -7,12 +7,17 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
-use super::machine::{MachineEvaluator, PyMachine};
+use super::climb::Neighbourhood;
+use super::evaluator::{AnyEvaluator, PyEvaluator};
+use super::machine::{PyMachine, borrow_all};
+use super::spaces::PyAlphabets;
 use crate::error::{Invalid, Result, ensure};
+use crate::methods::climb::machines::Machines;
+use crate::random::Key;
 use crate::tasks::ant::exact::Problem;
-use crate::tasks::ant::{Action, Ant, Outcome, Pose, Trail};
+use crate::tasks::ant::{Action, Ant, AntHeuristic, Outcome, Pose, Trail};
 
-#[pyclass(frozen, extends = MachineEvaluator, name = "Ant", module = "evomata._core")]
+#[pyclass(frozen, extends = PyEvaluator, name = "Ant", module = "evomata._core")]
 pub struct PyAnt(pub Arc<Ant>);
 
 /// The steps of the meals, what was sensed, and the poses.
@@ -44,7 +49,8 @@ impl PyAnt {
         });
         let trails = trails.collect::<Result<_>>()?;
         let ant = Arc::new(Ant::new(trails, steps, actions_from(&actions)?, time_bonus)?);
-        Ok(PyClassInitializer::from(MachineEvaluator(ant.clone())).add_subclass(PyAnt(ant)))
+        Ok(PyClassInitializer::from(PyEvaluator(AnyEvaluator::Machines(ant.clone())))
+            .add_subclass(PyAnt(ant)))
     }
 
     fn walk<'py>(
@@ -98,4 +104,17 @@ impl PyAnt {
     fn score(&self, walks: Vec<(u32, u32)>) -> f64 {
         self.0.appraise(walks.into_iter().map(|(food, last_meal)| Outcome { food, last_meal })).0
     }
+}
+
+#[pyfunction]
+pub fn ant_neighbourhood(
+    alphabets: &PyAlphabets,
+    states: usize,
+    starts: Vec<Bound<PyMachine>>,
+    key: u64,
+    eat_with: Option<u16>,
+) -> PyResult<Neighbourhood> {
+    ensure!(eat_with.is_none_or(|it| usize::from(it) < alphabets.0.outputs), "no such output");
+    let (starts, heuristic) = (borrow_all(&starts), AntHeuristic { eat_with });
+    Ok(Neighbourhood::new(Machines::new(alphabets.0, states, &starts, Key(key), heuristic)?))
 }

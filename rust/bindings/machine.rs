@@ -1,31 +1,23 @@
 //! Machines.
 
-use std::sync::Arc;
-
 use numpy::ndarray::Array3;
-use numpy::{
-    IntoPyArray, PyArray1, PyArray3, PyReadonlyArray1, PyReadonlyArray3, PyReadwriteArray1,
-};
+use numpy::{IntoPyArray, PyArray3, PyReadonlyArray1, PyReadonlyArray3, PyReadwriteArray1};
 use pyo3::prelude::*;
 
 use crate::error::{Result, ensure};
 use crate::machine::flat::Flat;
 use crate::machine::records::{self, Records};
 use crate::machine::{Link, Machine, Module, Parts, check_size};
-use crate::search::Evaluator;
 
 /// Output, next state, control, the link's frozen mark and the state's.
 const COLUMNS: usize = 5;
 
-/// The outputs and the links.
-type Trace<'py> = (Bound<'py, PyArray1<u16>>, Bound<'py, PyArray1<u32>>);
-
-/// The base of the tasks that score machines in the core.
-#[pyclass(frozen, subclass, module = "evomata._core")]
-pub struct MachineEvaluator(pub Arc<dyn Evaluator<Machine>>);
-
 #[pyclass(frozen, name = "Machine", module = "evomata._core")]
 pub struct PyMachine(pub Machine);
+
+pub fn borrow_all<'a>(machines: &'a [Bound<PyMachine>]) -> Vec<&'a Machine> {
+    machines.iter().map(|machine| &machine.get().0).collect()
+}
 
 #[pymethods]
 impl PyMachine {
@@ -103,19 +95,9 @@ impl PyMachine {
         ends: PyReadonlyArray1<u32>,
     ) -> PyResult<(Self, Vec<usize>)> {
         let mut machine = self.0.clone();
-        machine.mark_used(&machine.trace(symbols.as_slice()?, ends.as_slice()?)?.1);
+        machine.mark_used(machine.links_taken(symbols.as_slice()?, ends.as_slice()?)?);
         let (pruned, kept) = machine.pruned();
         Ok((PyMachine(pruned), kept))
-    }
-
-    fn trace<'py>(
-        &self,
-        symbols: PyReadonlyArray1<'py, u16>,
-        ends: PyReadonlyArray1<u32>,
-    ) -> PyResult<Trace<'py>> {
-        let (py, symbols, ends) = (symbols.py(), symbols.as_slice()?, ends.as_slice()?);
-        let (outputs, links) = py.detach(|| self.0.trace(symbols, ends))?;
-        Ok((outputs.into_pyarray(py), links.into_pyarray(py)))
     }
 
     fn run_records(

@@ -1,90 +1,77 @@
-//! Starting a trial of each method.
+//! Beginning a trial of each method but the climb.
 
 use pyo3::prelude::*;
-use serde::Deserialize;
 
-use super::machine::MachineEvaluator;
-use super::network::PyTruthTable;
-use super::parse;
-use super::trial::PyTrial;
-use crate::error::Result;
-use crate::machine::variation::freezing::Freezing;
-use crate::machine::variation::modular::Modular;
-use crate::machine::variation::{Space, Variation};
-use crate::methods::climb::Climb;
-use crate::methods::climb::machines::Machines;
-use crate::methods::ep::EvolutionaryProgramming;
-use crate::methods::gep::Gep;
-use crate::network::space::NetworkSpace;
+use super::machine::{PyMachine, borrow_all};
+use super::spaces::{PyAlphabets, PyNetworkSpace, PyVariation};
+use super::trial::{PyTrial, Setup};
+use crate::methods::ep::{self, EvolutionaryProgramming};
+use crate::methods::external::External;
+use crate::methods::gep::{self, Gep};
+use crate::network::space::Inputs;
+use crate::random::Key;
 
-fn start_population<V: Variation + 'static>(
-    variation: impl FnOnce(&Space) -> Result<V>,
-    starts_full: bool,
-    settings: &str,
-    evaluator: Option<&MachineEvaluator>,
-    setup: &str,
+#[pyfunction(name = "ep")]
+pub fn begin_ep(
+    setup: &Setup,
+    variation: &PyVariation,
+    parents: usize,
+    fills_pool: bool,
+    best_possible: Option<f64>,
+    starts: Vec<Bound<PyMachine>>,
+    key: u64,
 ) -> PyResult<PyTrial> {
-    #[derive(Deserialize)]
-    struct Pool {
-        parents: usize,
-        best_possible: Option<f64>,
-    }
-    let (space, Pool { parents, best_possible }) =
-        (Space::new(parse(settings)?)?, parse(settings)?);
-    let variation = Box::new(variation(&space)?);
-    let method =
-        EvolutionaryProgramming::new(space, variation, parents, starts_full, best_possible)?;
-    PyTrial::start(method, evaluator.map(|evaluator| evaluator.0.clone()), setup)
+    let starts = variation.0.space().adopt_all(&borrow_all(&starts), Key(key))?;
+    let settings = ep::Settings { parents, fills_pool, best_possible, starts };
+    Ok(setup
+        .begin(EvolutionaryProgramming::new(variation.0.clone(), settings)?, setup.scorer()?)?)
+}
+
+#[pyfunction(name = "gep")]
+#[expect(clippy::too_many_arguments, reason = "Python passes each setting by its name")]
+pub fn begin_gep(
+    setup: &Setup,
+    space: &PyNetworkSpace,
+    population: usize,
+    best_possible: f64,
+    mutation: f64,
+    weight_mutation: f64,
+    is_transposition: f64,
+    ris_transposition: f64,
+    weight_transposition: f64,
+    gene_transposition: f64,
+    gene_recombination: f64,
+    intragenic_recombination: f64,
+    one_point_recombination: f64,
+    is_lengths: Vec<usize>,
+    ris_lengths: Vec<usize>,
+    weight_lengths: Vec<usize>,
+) -> PyResult<PyTrial> {
+    let settings = gep::Settings {
+        population,
+        best_possible,
+        mutation,
+        weight_mutation,
+        is_transposition,
+        ris_transposition,
+        weight_transposition,
+        gene_transposition,
+        gene_recombination,
+        intragenic_recombination,
+        one_point_recombination,
+        is_lengths,
+        ris_lengths,
+        weight_lengths,
+    };
+    Ok(setup.begin(Gep::new(space.0.clone(), settings)?, setup.scorer()?)?)
 }
 
 #[pyfunction]
-pub fn modular_ep(
-    settings: &str,
-    evaluator: Option<&MachineEvaluator>,
-    setup: &str,
-) -> PyResult<PyTrial> {
-    start_population(
-        |space| Modular::new(parse(settings)?, space),
-        false,
-        settings,
-        evaluator,
-        setup,
-    )
+pub fn external_machines(setup: &Setup, alphabets: &PyAlphabets) -> PyResult<PyTrial> {
+    Ok(setup.begin(External::new(alphabets.0), setup.scorer()?)?)
 }
 
 #[pyfunction]
-pub fn freezing_ep(
-    settings: &str,
-    evaluator: Option<&MachineEvaluator>,
-    setup: &str,
-) -> PyResult<PyTrial> {
-    start_population(|_| parse::<Freezing>(settings)?.checked(), true, settings, evaluator, setup)
-}
-
-#[pyfunction]
-pub fn gep(settings: &str, evaluator: Option<&PyTruthTable>, setup: &str) -> PyResult<PyTrial> {
-    let method = Gep::new(NetworkSpace::new(parse(settings)?)?, parse(settings)?)?;
-    PyTrial::start(method, evaluator.map(|evaluator| evaluator.0.clone()), setup)
-}
-
-#[pyfunction]
-pub fn climb_networks(
-    settings: &str,
-    evaluator: Option<&PyTruthTable>,
-    setup: &str,
-) -> PyResult<PyTrial> {
-    let method = Climb::new(NetworkSpace::new(parse(settings)?)?, parse(settings)?)?;
-    PyTrial::start(method, evaluator.map(|evaluator| evaluator.0.clone()), setup)
-}
-
-#[pyfunction]
-pub fn climb_machines(
-    settings: &str,
-    evaluator: Option<&MachineEvaluator>,
-    setup: &str,
-) -> PyResult<PyTrial> {
-    let neighbourhood =
-        Machines::new(Space::new(parse(settings)?)?, parse(settings)?, evaluator.is_some())?;
-    let method = Climb::new(neighbourhood, parse(settings)?)?;
-    PyTrial::start(method, evaluator.map(|evaluator| evaluator.0.clone()), setup)
+pub fn external_networks(setup: &Setup, inputs: usize) -> PyResult<PyTrial> {
+    Ok(setup.begin(External::new(Inputs(inputs)), setup.scorer()?)?)
 }

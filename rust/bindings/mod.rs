@@ -1,59 +1,50 @@
 //! The module `evomata._core`. Its interface is documented in `_core.pyi`.
 //!
-//! Settings arrive as JSON, so that the core's own types describe them. Whatever may take long
-//! runs detached from the interpreter.
+//! Every value is checked here or by the constructor that it goes to. Whatever may take long runs
+//! detached from the interpreter.
 
 mod ant;
+mod arrays;
+mod climb;
 mod dot;
+mod error;
+mod evaluator;
 mod examples;
 mod machine;
 mod methods;
 mod network;
 mod runner;
-mod selection;
+mod spaces;
+mod tournament;
 mod trial;
+mod truth_table;
 
-use pyo3::exceptions::PyValueError;
-use pyo3::prelude::*;
-use serde::de::DeserializeOwned;
-
-use crate::error::{Invalid, Result};
-
-pyo3::create_exception!(
-    evomata,
-    InputError,
-    PyValueError,
-    "A setting, file or value that Evomata cannot use. The message says why."
-);
-
-impl From<Invalid> for PyErr {
-    fn from(Invalid(message): Invalid) -> PyErr {
-        InputError::new_err(message)
-    }
-}
-
-fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json).map_err(|error| Invalid(format!("bad settings: {error}")))
-}
-
-#[pymodule]
+#[pyo3::pymodule]
 mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
     use super::{
-        InputError,
-        ant::PyAnt,
+        ant::{PyAnt, ant_neighbourhood},
+        arrays::{from_arrays, to_arrays},
+        climb::{Neighbourhood, begin_climb, machine_neighbourhood, network_neighbourhood},
         dot::parse_dot,
-        examples::{PyExamples, climb_examples},
-        machine::{MachineEvaluator, PyMachine},
-        methods::{climb_machines, climb_networks, freezing_ep, gep, modular_ep},
-        network::{PyNetwork, PyTruthTable},
+        error::InputError,
+        evaluator::PyEvaluator,
+        examples::PyExamples,
+        machine::PyMachine,
+        methods::{begin_ep, begin_gep, external_machines, external_networks},
+        network::PyNetwork,
         runner::{PyEpisodes, Runner},
-        selection::{contests, keep},
-        trial::{PyTrial, advance},
+        spaces::{PyAlphabets, PyNetworkSpace, PyVariation, mutate_networks},
+        tournament::{contests, holds_parent, keep, keep_each, pools},
+        trial::{PyTrial, Setup, advance},
+        truth_table::PyTruthTable,
     };
 
+    /// Whether this build checks arithmetic for overflow, and every index.
+    #[pymodule_export]
+    const CHECKED: bool = cfg!(debug_assertions);
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
@@ -69,27 +60,26 @@ mod _core {
 
     /// Python checks settings against the same limits, to name the setting in its message.
     fn add_limits(module: &Bound<PyModule>) -> PyResult<()> {
-        use crate::machine::{self, variation};
         use crate::methods::{climb, ep, gep};
         use crate::tasks::ant::{self, exact};
         use crate::tasks::examples;
-        use crate::{network, random, search};
+        use crate::{learn, machine, network, random, search};
         let limits = [
             ("MAX_CHAINS", climb::MAX_CHAINS),
             ("MAX_CHANGES", random::MAX_DISTINCT),
-            ("MAX_CONTESTS", super::selection::MAX_CONTESTS),
+            ("MAX_CONTESTS", super::tournament::MAX_CONTESTS),
             ("MAX_EXACT_STATES", exact::MAX_STATES),
             ("MAX_EXAMPLES_LENGTH", examples::MAX_LENGTH),
             ("MAX_FRAGMENT", gep::MAX_FRAGMENT),
             ("MAX_GENES", network::MAX_GENES),
             ("MAX_HEAD", network::MAX_HEAD),
             ("MAX_INPUTS", network::MAX_INPUTS),
-            ("MAX_LEARNED_STATES", examples::MAX_STATES),
+            ("MAX_LEARNED_STATES", learn::training::MAX_STATES),
             ("MAX_LINKS", machine::MAX_LINKS),
             ("MAX_MODULES", machine::MAX_MODULES),
             ("MAX_PARENTS", ep::MAX_PARENTS),
             ("MAX_POPULATION", gep::MAX_POPULATION),
-            ("MAX_SEARCHED_STATES", variation::MAX_SEARCHED_STATES),
+            ("MAX_SEARCHED_STATES", machine::space::MAX_SEARCHED_STATES),
             ("MAX_SIDE", ant::MAX_SIDE),
             ("MAX_STEPS", ant::MAX_STEPS as usize),
             ("MAX_SYMBOLS", machine::MAX_SYMBOLS),

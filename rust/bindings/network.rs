@@ -1,14 +1,10 @@
-//! Networks and truth tables.
-
-use std::sync::Arc;
+//! Networks.
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::network::rows::Rows;
 use crate::network::{Layout, Network, Neuron};
-use crate::search::Evaluator;
-use crate::tasks::truth_table::TruthTable;
 
 /// Inputs, head length, largest arity, genes, and whether there are thresholds.
 type LayoutParts = (usize, usize, usize, usize, bool);
@@ -43,16 +39,5 @@ impl PyNetwork {
         let (py, rows) = (rows.py(), rows.as_slice()?);
         let outputs = py.detach(|| Rows::new(self.0.layout().inputs, rows)?.predict(&self.0))?;
         Ok(outputs.into_pyarray(py))
-    }
-}
-
-#[pyclass(frozen, name = "TruthTable", module = "evomata._core")]
-pub struct PyTruthTable(pub Arc<dyn Evaluator<Network>>);
-
-#[pymethods]
-impl PyTruthTable {
-    #[new]
-    fn new(inputs: usize, rows: PyReadonlyArray1<u16>, wanted: Vec<bool>) -> PyResult<Self> {
-        Ok(PyTruthTable(Arc::new(TruthTable::new(Rows::new(inputs, rows.as_slice()?)?, &wanted)?)))
     }
 }

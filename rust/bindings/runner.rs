@@ -7,8 +7,8 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 
-use super::InputError;
-use super::machine::PyMachine;
+use super::error::InputError;
+use super::machine::{PyMachine, borrow_all};
 use crate::machine::Cursor;
 use crate::machine::jumps::Episodes;
 
@@ -99,9 +99,8 @@ pub struct PyEpisodes(Mutex<Episodes>);
 #[pymethods]
 impl PyEpisodes {
     #[new]
-    fn new(machines: Vec<Py<PyMachine>>, episodes: usize) -> PyResult<Self> {
-        let machines: Vec<_> = machines.iter().map(|machine| &machine.get().0).collect();
-        Ok(PyEpisodes(Mutex::new(Episodes::new(&machines, episodes)?)))
+    fn new(machines: Vec<Bound<PyMachine>>, episodes: usize) -> PyResult<Self> {
+        Ok(PyEpisodes(Mutex::new(Episodes::new(&borrow_all(&machines), episodes)?)))
     }
 
     fn step<'py>(&self, inputs: PyReadonlyArray2<'py, i64>) -> PyResult<Bound<'py, PyArray2<i64>>> {

@@ -1,70 +1,53 @@
 //! One Python class for the trials of every method.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use numpy::PyReadonlyArray1;
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use serde::Deserialize;
 
-use super::machine::PyMachine;
-use super::network::PyNetwork;
-use super::parse;
+use super::evaluator::{AnyCandidate, Kind, PyEvaluator};
 use crate::error::{Invalid, Result};
-use crate::learn::hypothesis::Hypothesis;
 use crate::machine::Machine;
+use crate::methods::external::External;
 use crate::network::Network;
 use crate::random::Key;
-use crate::search::{Evaluator, Limits, Method, Progress, Stop, Trial, Workers};
-
-#[derive(IntoPyObject)]
-pub enum AnyCandidate {
-    Machine(PyMachine),
-    Network(PyNetwork),
-}
-
-impl From<Network> for AnyCandidate {
-    fn from(network: Network) -> Self {
-        AnyCandidate::Network(PyNetwork(network))
-    }
-}
-
-impl From<Machine> for AnyCandidate {
-    fn from(machine: Machine) -> Self {
-        AnyCandidate::Machine(PyMachine(machine))
-    }
-}
-
-impl From<Hypothesis> for AnyCandidate {
-    fn from(hypothesis: Hypothesis) -> Self {
-        Machine::from(hypothesis).into()
-    }
-}
+use crate::search::{Limits, Method, Progress, Scorer, Stop, Trial};
 
 /// [`Trial`] without its type parameter.
 pub trait AnyTrial: Any + Send {
     fn advance(&mut self, slice: Duration) -> Result<()>;
-    fn ask(&mut self) -> Result<Vec<AnyCandidate>>;
+    fn ask(&mut self) -> Result<(Vec<AnyCandidate>, u64)>;
     fn tell(&mut self, scores: &[f64]) -> Result<()>;
+    fn pending(&mut self) -> usize;
+    fn awaits_caller(&self) -> bool;
     fn stop(&self) -> Option<Stop>;
     fn progress(&self) -> &Progress;
     fn best(&self) -> Option<(AnyCandidate, f64)>;
-    fn snapshot(&mut self) -> Vec<u8>;
+    fn snapshot(&mut self) -> Option<Vec<u8>>;
     fn restore(&mut self, snapshot: &[u8]) -> Result<()>;
 }
 
-impl<E: Method<Candidate: Into<AnyCandidate>>> AnyTrial for Trial<E> {
+impl<M: Method<Candidate: Into<AnyCandidate>>> AnyTrial for Trial<M> {
     fn advance(&mut self, slice: Duration) -> Result<()> {
         self.advance(slice)
     }
 
-    fn ask(&mut self) -> Result<Vec<AnyCandidate>> {
-        Ok(self.ask()?.into_iter().map(Into::into).collect())
+    fn ask(&mut self) -> Result<(Vec<AnyCandidate>, u64)> {
+        Ok((self.ask()?.into_iter().map(Into::into).collect(), self.evaluation_key().0))
     }
 
     fn tell(&mut self, scores: &[f64]) -> Result<()> {
         self.tell(scores)
+    }
+
+    fn pending(&mut self) -> usize {
+        self.pending().count()
+    }
+
+    fn awaits_caller(&self) -> bool {
+        self.method.awaits_caller()
     }
 
     fn stop(&self) -> Option<Stop> {
@@ -79,7 +62,7 @@ impl<E: Method<Candidate: Into<AnyCandidate>>> AnyTrial for Trial<E> {
         self.best.as_ref().map(|best| (best.candidate.clone().into(), best.score))
     }
 
-    fn snapshot(&mut self) -> Vec<u8> {
+    fn snapshot(&mut self) -> Option<Vec<u8>> {
         self.snapshot()
     }
 
@@ -88,44 +71,115 @@ impl<E: Method<Candidate: Into<AnyCandidate>>> AnyTrial for Trial<E> {
     }
 }
 
-#[derive(Deserialize)]
-struct Setup {
+/// What a trial needs besides its method.
+#[pyclass(frozen, module = "evomata._core")]
+pub struct Setup {
     key: Key,
-    #[serde(flatten)]
     limits: Limits,
-    noisy: bool,
+    #[pyo3(get)]
+    evaluator: Option<Py<PyEvaluator>>,
+    deterministic: bool,
     threads: usize,
+}
+
+#[pymethods]
+impl Setup {
+    #[new]
+    #[pyo3(signature = (
+        key, *, goal = None, generations = None, evaluations = None, evaluator = None,
+        deterministic = true, threads = 1,
+    ))]
+    fn new(
+        key: u64,
+        goal: Option<f64>,
+        generations: Option<u64>,
+        evaluations: Option<u64>,
+        evaluator: Option<Py<PyEvaluator>>,
+        deterministic: bool,
+        threads: usize,
+    ) -> Self {
+        let limits = Limits { goal, generations, evaluations };
+        Setup { key: Key(key), limits, evaluator, deterministic, threads }
+    }
+}
+
+impl Setup {
+    pub fn scorer<C: Kind>(&self) -> Result<Scorer<C>> {
+        match &self.evaluator {
+            Some(evaluator) => C::evaluator(&evaluator.get().0).map(Scorer::Core),
+            None => Ok(Scorer::Caller { deterministic: self.deterministic }),
+        }
+    }
+
+    pub fn begin<M: Method<Candidate: Into<AnyCandidate>>>(
+        &self,
+        method: M,
+        scorer: Scorer<M::Candidate>,
+    ) -> Result<PyTrial> {
+        let trial = Trial::new(method, scorer, self.key, self.limits, self.threads)?;
+        Ok(PyTrial(Mutex::new(Box::new(trial))))
+    }
 }
 
 #[pyclass(frozen, name = "Trial", module = "evomata._core")]
 pub struct PyTrial(Mutex<Box<dyn AnyTrial>>);
 
 impl PyTrial {
-    pub fn start<E: Method<Candidate: Into<AnyCandidate>>>(
-        method: E,
-        evaluator: Option<Arc<dyn Evaluator<E::Candidate>>>,
-        setup: &str,
-    ) -> PyResult<Self> {
-        let Setup { key, limits, noisy, threads } = parse(setup)?;
-        let trial = Trial::new(method, evaluator, key, limits, noisy, Workers::new(threads)?)?;
-        Ok(PyTrial(Mutex::new(Box::new(trial))))
+    /// No holder of this lock calls Python, so waiting for it while attached cannot deadlock.
+    fn lock(&self) -> MutexGuard<'_, Box<dyn AnyTrial>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// No holder of this lock calls Python, so waiting for it while attached cannot deadlock.
-    pub fn lock(&self) -> MutexGuard<'_, Box<dyn AnyTrial>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Does the work if the trial is of this method.
+    pub fn with<M: Method, T>(&self, work: impl FnOnce(&mut Trial<M>) -> T) -> Result<T> {
+        let mut trial = self.lock();
+        let trial: &mut dyn Any = &mut **trial;
+        trial
+            .downcast_mut()
+            .map(work)
+            .ok_or_else(|| Invalid("the trial is of another method".into()))
+    }
+
+    fn offer_as<C: Kind>(&self, candidates: &Bound<PyAny>) -> PyResult<()> {
+        let candidates = C::extract_all(candidates)?;
+        Ok(self.with(|trial: &mut Trial<External<C>>| trial.offer(candidates))??)
+    }
+
+    fn offered_scores_as<C: Kind>(&self) -> Result<Vec<f64>> {
+        self.with(|trial: &mut Trial<External<C>>| trial.method.scores().collect())
     }
 }
 
 #[pymethods]
 impl PyTrial {
-    fn ask(&self, py: Python) -> PyResult<Vec<AnyCandidate>> {
+    fn ask(&self, py: Python) -> PyResult<(Vec<AnyCandidate>, u64)> {
         Ok(py.detach(|| self.lock().ask())?)
     }
 
-    fn tell(&self, scores: PyReadonlyArray1<f64>) -> PyResult<()> {
-        let scores = scores.as_array().to_vec();
+    fn tell(&self, scores: Vec<f64>) -> PyResult<()> {
         Ok(self.lock().tell(&scores)?)
+    }
+
+    #[getter]
+    fn pending(&self) -> usize {
+        self.lock().pending()
+    }
+
+    #[getter]
+    fn awaits_caller(&self) -> bool {
+        self.lock().awaits_caller()
+    }
+
+    fn offer(&self, candidates: &Bound<PyAny>) -> PyResult<()> {
+        match self.with(|_: &mut Trial<External<Machine>>| ()) {
+            Ok(()) => self.offer_as::<Machine>(candidates),
+            Err(_) => self.offer_as::<Network>(candidates),
+        }
+    }
+
+    fn offered_scores<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let scores = self.offered_scores_as::<Machine>();
+        Ok(scores.or_else(|_| self.offered_scores_as::<Network>())?.into_pyarray(py))
     }
 
     #[getter]
@@ -156,7 +210,7 @@ impl PyTrial {
             .collect()
     }
 
-    fn snapshot(&self, py: Python) -> Vec<u8> {
+    fn snapshot(&self, py: Python) -> Option<Vec<u8>> {
         py.detach(|| self.lock().snapshot())
     }
 

@@ -1,4 +1,5 @@
-//! How many nats it takes to write down a machine, and the labels with its help.
+//! The description length: how many nats it takes to write down a machine, and the labels with
+//! its help.
 //!
 //! Each state has a *slot* for its class, or one for its answer to each input. A slot's labels are
 //! coded with frequencies that are learned as they come, so noise of any rate has a fair price.

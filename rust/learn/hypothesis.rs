@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::machine::{Link, MAIN, Machine, Module};
+use crate::machine::{Link, MAIN, Machine, Module, Parts};
 use crate::random::{Draw, Rng};
 use crate::search::Candidate;
 
@@ -47,15 +47,32 @@ impl From<Hypothesis> for Machine {
             Link::new(output, next, MAIN).with_used(hypothesis.visits[link / hypothesis.inputs] > 0)
         });
         let main = Module { first_row: 0, size: hypothesis.visits.len() as u16, start: 0 };
-        let modules = [main].into_iter().collect();
         let initial_output = hypothesis.classes.then(|| hypothesis.labels[0]);
-        Machine { inputs: hypothesis.inputs, modules, links: links.collect(), initial_output }
-            .pruned()
-            .0
+        let (inputs, links) = (hypothesis.inputs, links.collect());
+        let parts = Parts { inputs, modules: vec![main], links, initial_output };
+        Machine::try_from(parts).expect("its links lead to its states").pruned().0
     }
 }
 
 impl Hypothesis {
+    /// Whether it has the form of `blank`, and refers to nothing outside it.
+    pub(super) fn fits(&self, blank: &Hypothesis, outputs: usize) -> bool {
+        let form = |it: &Self| (it.inputs, it.classes, it.labels.len(), it.visits.len());
+        let is_state = |&state: &u16| usize::from(state) < blank.visits.len();
+        let is_table = |next: &[u16]| next.len() == blank.next.len() && next.iter().all(is_state);
+        let is_change = |change: &Change| match *change {
+            Change::Redirect { link, target } => {
+                (link as usize) < blank.next.len() && is_state(&target)
+            }
+            Change::Merge { gone, into } => is_state(&gone) && is_state(&into),
+        };
+        form(self) == form(blank)
+            && is_table(&self.next)
+            && self.labels.iter().all(|&label| usize::from(label) < outputs)
+            && self.suggestions.iter().all(is_change)
+            && self.incumbent.as_ref().is_none_or(|(next, _)| is_table(next))
+    }
+
     pub(super) fn apply(&mut self, change: Change) {
         match change {
             Change::Redirect { link, target } => self.next[link as usize] = target,

@@ -1,23 +1,22 @@
-//! The climber's neighbourhood on examples.
+//! A climb's neighbourhood on examples, which makes it an iterated local search.
 //!
 //! Only next states are searched: each label is the commonest one seen where it applies. An
-//! attempt follows the estimator's suggestions to a peak. The next begins with a kick from that peak,
-//! or from the chain's last one if this was much worse.
+//! attempt follows the estimator's suggestions to a peak. The next begins with a kick from that
+//! peak, or from the chain's last one if this was much worse.
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::description_length::DescriptionLength;
 use super::estimator;
 use super::hypothesis::{Change, Hypothesis};
+use super::training::Training;
 use crate::error::{Result, ensure};
 use crate::methods::climb::{Attempt, Neighbourhood};
 use crate::processor::dispatch_simd;
-use crate::random::{Draw, Rng};
-use crate::search::{Candidate, Evaluator, Member};
-use crate::tasks::examples::Examples;
+use crate::random::{Draw, Key, Rng};
+use crate::search::{Candidate, Evaluator, Guarantees, Member, Space};
+use crate::tasks::examples::tree::Tree;
 
 /// Suggestions that fail before an attempt ends.
 const PATIENCE: usize = 4;
@@ -27,8 +26,7 @@ const ATTEMPTS_FOR_A_FRESH_ONE: usize = 2_000;
 const TEMPERATURE: f64 = 0.4;
 
 /// What the score is. A climb always goes by its merit: minus the length of the code, in nats.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Objective {
     /// The number of labels that are right.
     Labels,
@@ -38,16 +36,15 @@ pub enum Objective {
     Compression,
 }
 
-#[derive(Deserialize)]
 pub struct Settings {
     pub states: usize,
     pub objective: Objective,
-    /// The next states of a machine, with its start first, from which half the chains begin.
-    pub begin_with: Vec<u16>,
+    /// The first chains begin from these: each has a machine's next states, with its start first.
+    pub starts: Vec<Vec<u16>>,
 }
 
 pub struct Learner {
-    examples: Arc<Examples>,
+    training: Arc<Training>,
     settings: Settings,
     code: DescriptionLength,
 }
@@ -61,55 +58,66 @@ struct Scratch {
 }
 
 impl Learner {
-    pub fn new(examples: Arc<Examples>, settings: Settings) -> Result<Self> {
-        let (tree, states) = (&examples.tree, settings.states);
-        let most = examples.max_states();
+    pub fn new(training: Arc<Training>, settings: Settings) -> Result<Self> {
+        let (tree, states) = (&training.examples.tree, settings.states);
+        let most = training.max_states();
         ensure!(
             (1..=most).contains(&states),
             "a climb on these examples takes 1 to {most} states, not {states}"
         );
-        let begin_with = &settings.begin_with;
-        let fits = begin_with.len() <= states * tree.inputs
-            && begin_with.iter().all(|&to| usize::from(to) < states);
-        ensure!(fits, "the machine to begin with is too large");
+        let fits = |start: &Vec<u16>| {
+            start.len() <= states * tree.inputs && start.iter().all(|&to| usize::from(to) < states)
+        };
+        ensure!(settings.starts.iter().all(fits), "a machine to start from is too large");
         let code = DescriptionLength::new(
             tree.outputs,
             tree.inputs,
             settings.objective == Objective::Compression,
         );
-        Ok(Learner { examples, settings, code })
+        Ok(Learner { training, settings, code })
     }
 
-    /// Fits the labels and sets the merit. Returns how many labels are right.
-    fn fit(&self, hypothesis: &mut Hypothesis, scratch: &mut Scratch) -> u32 {
-        let tree = &self.examples.tree;
-        tree.run(&hypothesis.next, &mut scratch.reached);
+    /// Fits the labels, and sets the merit.
+    fn fit(&self, hypothesis: &mut Hypothesis, scratch: &mut Scratch) {
+        let tree = &self.training.examples.tree;
+        run(tree, hypothesis, &mut scratch.reached);
         tree.tally(&scratch.reached, self.settings.states, &mut scratch.tally);
         hypothesis.visits.fill(0);
         scratch.reached.iter().for_each(|&state| hypothesis.visits[usize::from(state)] += 1);
-        let (mut right, mut cost) = (0, self.code.states_cost(hypothesis.size()[0]));
+        let (mut is_exact, mut cost) = (true, self.code.states_cost(hypothesis.size()[0]));
         for (label, slot) in hypothesis.labels.iter_mut().zip(scratch.tally.chunks(tree.outputs)) {
             let commonest = (0..slot.len()).rev().max_by_key(|&label| slot[label]).unwrap_or(0);
-            (*label, right) = (commonest as u16, right + slot[commonest]);
+            *label = commonest as u16;
+            is_exact &= slot[commonest] == slot.iter().sum::<u32>();
             cost += self.code.labels_cost(slot);
         }
-        if self.settings.objective == Objective::Compression
-            && right == scratch.tally.iter().sum::<u32>()
-        {
+        if self.settings.objective == Objective::Compression && is_exact {
             let in_use = scratch.tally.iter().filter(|&&count| count > 0).count();
             cost = cost.min(self.code.exact_cost(hypothesis.size()[0], in_use));
         }
         // Rounding makes equal machines tie, whatever the order of their states in the sum.
         hypothesis.merit = (-cost * 1e6).round() / 1e6;
-        right
+    }
+
+    /// `scratch` must be as `fit` left it.
+    fn score(&self, hypothesis: &Hypothesis, scratch: &Scratch) -> f64 {
+        let tree = &self.training.examples.tree;
+        let label = |node: u32, column: u16| {
+            let state = usize::from(scratch.reached[node as usize]);
+            Some(hypothesis.labels[state * tree.columns() + usize::from(column)])
+        };
+        match self.settings.objective {
+            Objective::Labels => tree.count_right(label).into(),
+            Objective::Likelihood | Objective::Compression => hypothesis.merit,
+        }
     }
 
     /// Finds the most promising changes. `scratch` must be as `fit` left it.
     #[inline(always)]
     fn suggest(&self, hypothesis: &mut Hypothesis, scratch: &mut Scratch) {
-        let Examples { tree, estimator } = &*self.examples;
+        let (tree, estimator) = (&self.training.examples.tree, &self.training.estimator);
         let (states, cells) = (self.settings.states, tree.columns() * tree.outputs);
-        // The estimator may see only a part of the examples, and its gains must be scaled to the whole.
+        // The estimator may see only some of the examples, so its gains are scaled to them all.
         let scale = (1 + tree.edges.len()) as f32 / (1 + estimator.tree.edges.len()) as f32;
         scratch.weights.resize(states * cells, 0.0);
         for (slot, counts) in scratch.tally.chunks(tree.outputs).enumerate() {
@@ -120,7 +128,7 @@ impl Learner {
             }
         }
         if estimator.tree.edges.len() < tree.edges.len() {
-            estimator.tree.run(&hypothesis.next, &mut scratch.reached);
+            run(&estimator.tree, hypothesis, &mut scratch.reached);
         }
         let size = hypothesis.size()[0];
         let price = (self.code.states_cost(size + 1) - self.code.states_cost(size)) as f32;
@@ -168,42 +176,60 @@ impl Shortlist {
     }
 }
 
-impl Evaluator<Hypothesis> for Learner {
-    fn admit(&self, _hypothesis: &Hypothesis) -> Result<()> {
+/// Sets `reached` to the hypothesis's state at each node.
+fn run(tree: &Tree, hypothesis: &Hypothesis, reached: &mut Vec<u16>) {
+    let (next, inputs) = (&hypothesis.next[..], tree.inputs);
+    tree.run(0, |state, input| next[usize::from(state) * inputs + usize::from(input)], reached);
+}
+
+impl Space<Hypothesis> for Learner {
+    fn admit(&self, hypothesis: &Hypothesis) -> Result<()> {
+        let outputs = self.training.examples.tree.outputs;
+        ensure!(hypothesis.fits(&self.blank(), outputs), "the machine is for other examples");
         Ok(())
-    }
-
-    fn cost(&self, _hypothesis: &Hypothesis) -> u64 {
-        self.examples.climbing_cost(self.settings.states)
-    }
-
-    fn evaluate(&self, batch: &mut [&mut Member<Hypothesis>]) {
-        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
-        SCRATCH.with_borrow_mut(|scratch| {
-            for member in batch {
-                let (before, hypothesis) = (member.candidate.merit, &mut member.candidate);
-                let right = self.fit(hypothesis, scratch);
-                if hypothesis.merit > before {
-                    dispatch_simd!(_ => self.suggest(hypothesis, scratch));
-                }
-                let merit = hypothesis.merit;
-                member.set_score(if self.settings.objective == Objective::Labels {
-                    right.into()
-                } else {
-                    merit
-                });
-            }
-        });
     }
 }
 
-impl Neighbourhood for Arc<Learner> {
+impl Evaluator<Hypothesis> for Learner {
+    fn guarantees(&self) -> Guarantees {
+        Guarantees::ALL
+    }
+
+    fn admit(&self, hypothesis: &Hypothesis) -> Result<()> {
+        Space::admit(self, hypothesis)
+    }
+
+    fn cost(&self, _hypothesis: &Hypothesis) -> u64 {
+        self.training.climbing_cost(self.settings.states)
+    }
+
+    fn evaluate(&self, batch: &mut [&mut Member<Hypothesis>], _key: Key) -> Result<()> {
+        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+        SCRATCH.with_borrow_mut(|scratch| {
+            for member in batch {
+                let before = member.candidate.merit;
+                self.fit(&mut member.candidate, scratch);
+                member.add_score(self.score(&member.candidate, scratch));
+                if member.candidate.merit > before {
+                    dispatch_simd!(_ => self.suggest(&mut member.candidate, scratch));
+                }
+            }
+        });
+        Ok(())
+    }
+}
+
+impl Neighbourhood for Learner {
     type Candidate = Hypothesis;
 
     const ADAPTS: bool = false;
 
+    fn space(&self) -> &dyn Space<Hypothesis> {
+        self
+    }
+
     fn blank(&self) -> Hypothesis {
-        let (tree, states) = (&self.examples.tree, self.settings.states);
+        let (tree, states) = (&self.training.examples.tree, self.settings.states);
         Hypothesis {
             inputs: tree.inputs,
             next: vec![0; states * tree.inputs],
@@ -215,16 +241,13 @@ impl Neighbourhood for Arc<Learner> {
     }
 
     fn restart(&self, hypothesis: &mut Hypothesis, attempt: Attempt, rng: &mut Rng) {
-        let Settings { states, begin_with, .. } = &self.settings;
-        let (is_first, peak) = (
-            hypothesis.visits[0] == 0,
-            std::mem::replace(&mut hypothesis.merit, f64::NEG_INFINITY),
-        );
-        if is_first || rng.below(ATTEMPTS_FOR_A_FRESH_ONE) == 0 {
+        let Settings { states, starts, .. } = &self.settings;
+        let peak = std::mem::replace(&mut hypothesis.merit, f64::NEG_INFINITY);
+        if attempt.is_first || rng.below(ATTEMPTS_FOR_A_FRESH_ONE) == 0 {
             hypothesis.incumbent = None;
             hypothesis.next.fill_with(|| rng.below(*states) as u16);
-            if is_first && attempt.chain.is_multiple_of(2) {
-                hypothesis.next[..begin_with.len()].copy_from_slice(begin_with);
+            if let Some(start) = starts.get(attempt.chain as usize).filter(|_| attempt.is_first) {
+                hypothesis.next[..start.len()].copy_from_slice(start);
             }
             return;
         }
@@ -239,7 +262,7 @@ impl Neighbourhood for Arc<Learner> {
         }
     }
 
-    fn mutate(&self, hypothesis: &mut Hypothesis, attempt: Attempt, rng: &mut Rng) -> bool {
+    fn step(&self, hypothesis: &mut Hypothesis, attempt: Attempt, rng: &mut Rng) -> bool {
         match hypothesis.suggestions.get(attempt.stalled as usize) {
             Some(&change) => hypothesis.apply(change),
             None => hypothesis.kick(rng),

@@ -1,4 +1,5 @@
-//! Evidence-driven state merging, for examples without noise.
+//! Evidence-driven state merging in the red-blue framework (Lang, Pearlmutter and Price, 1998),
+//! for examples without noise.
 //!
 //! Some nodes of the prefix tree are *states*, and their other children form the fringe. The
 //! fringe's largest subtree is folded into the state with which it agrees on most labels, or

@@ -135,6 +135,11 @@ impl Link {
     }
 
     #[inline(always)]
+    pub fn unmarked(self) -> Link {
+        Link::new(self.output(), self.next(), self.control())
+    }
+
+    #[inline(always)]
     fn with(self, field: Field, value: u32) -> Link {
         Link(self.0 & !field.mask() | field.holding(value))
     }

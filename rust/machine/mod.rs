@@ -7,13 +7,16 @@ pub mod link;
 mod partition;
 mod prune;
 pub mod records;
+pub mod space;
 pub mod variation;
 
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
+use self::link::BLOCK;
 pub use self::link::{Link, MAX_MODULES, MAX_STATES, MAX_SYMBOLS};
 use crate::error::{Invalid, Result, ensure};
+use crate::search::Candidate;
 
 /// States times input symbols.
 pub const MAX_LINKS: usize = 1 << 21;
@@ -32,7 +35,9 @@ pub struct Module {
 /// A table with a row for each state and a link for each input. A module may be followed by
 /// spare rows, so that it can grow in place.
 ///
-/// Invariant: every start, next state and control is in range, and so are each module's rows.
+/// Invariant: every start, next state and control is in range, and so are each module's rows. The
+/// table goes on far enough for a [`BLOCK`] to begin at any link. `TryFrom<Parts>` establishes
+/// this, and is the only way in from outside the crate; [`variation`] keeps it.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Parts")]
 pub struct Machine {
@@ -85,9 +90,10 @@ impl TryFrom<Parts> for Machine {
     type Error = Invalid;
 
     fn try_from(Parts { inputs, modules, links, initial_output }: Parts) -> Result<Self> {
-        let rows = links.len().checked_div(inputs).unwrap_or(1);
-        check_size(modules.len(), rows, inputs)?;
-        let machine =
+        let end = |module: &Module| usize::from(module.first_row) + usize::from(module.size);
+        check_size(modules.len(), modules.iter().map(end).max().unwrap_or(1), inputs)?;
+        let rows = links.len() / inputs;
+        let mut machine =
             Machine { inputs, modules: modules.into_iter().collect(), links, initial_output };
         let mut free_row = 0;
         for (number, module) in machine.modules.iter().enumerate() {
@@ -105,7 +111,16 @@ impl TryFrom<Parts> for Machine {
                 );
             }
         }
+        let room = machine.links.len().max(free_row * inputs + BLOCK - 1);
+        machine.links.resize(room, Link::default());
         Ok(machine)
+    }
+}
+
+impl Candidate for Machine {
+    fn size(&self) -> [usize; 2] {
+        let main = usize::from(self.modules[0].size);
+        [main, self.states() - main]
     }
 }
 
@@ -134,8 +149,13 @@ impl Machine {
         &self.modules
     }
 
+    /// The states in each module.
+    pub fn sizes(&self) -> impl Iterator<Item = usize> {
+        self.modules.iter().map(|module| module.size.into())
+    }
+
     pub fn states(&self) -> usize {
-        self.modules.iter().map(|module| usize::from(module.size)).sum()
+        self.sizes().sum()
     }
 
     /// The positions of a module's links in the table.
@@ -184,19 +204,19 @@ impl Machine {
         link.output()
     }
 
-    /// Runs sequences that lie one after the other, each from the start. Returns the output and
-    /// the link's position for each symbol.
-    pub fn trace(&self, symbols: &[u16], ends: &[u32]) -> Result<(Vec<u16>, Vec<u32>)> {
+    /// Runs sequences that lie one after the other, each from the start. Returns the position of
+    /// the link that each symbol selects.
+    pub fn links_taken(&self, symbols: &[u16], ends: &[u32]) -> Result<Vec<u32>> {
         check_sequences(symbols, ends, self.inputs)?;
-        let mut trace = (Vec::with_capacity(symbols.len()), Vec::with_capacity(symbols.len()));
+        let mut links = Vec::with_capacity(symbols.len());
         for &end in ends {
             let mut cursor = self.start();
-            for &input in &symbols[trace.0.len()..end as usize] {
-                trace.1.push(self.locate(cursor, input.into()) as u32);
-                trace.0.push(self.step(&mut cursor, input.into()));
+            for &input in &symbols[links.len()..end as usize] {
+                links.push(self.locate(cursor, input.into()) as u32);
+                self.step(&mut cursor, input.into());
             }
         }
-        Ok(trace)
+        Ok(links)
     }
 }
 

@@ -1,19 +1,23 @@
 //! Cutting a machine down to what is used.
 
-use super::{Link, Machine, Module};
+use super::{Link, Machine, Module, Parts};
 
 impl Machine {
     /// Marks as used the links at these positions in the table, and no others.
-    pub fn mark_used(&mut self, links: &[u32]) {
+    pub fn mark_used(&mut self, links: impl IntoIterator<Item = u32>) {
         self.links.iter_mut().for_each(|link| *link = link.with_used(false));
-        for &link in links {
+        for link in links {
             self.links[link as usize] = self.links[link as usize].with_used(true);
         }
     }
 
+    pub fn mark_all(&mut self) {
+        self.links.iter_mut().for_each(|link| *link = link.with_used(true));
+    }
+
     /// Marks as used the links that any input can reach in a flat machine, and no others.
     pub fn mark_reachable(&mut self) {
-        self.mark_used(&[]);
+        self.mark_used([]);
         let mut pending = vec![self.modules[0].start];
         while let Some(state) = pending.pop() {
             let row = &mut self.links[usize::from(state) * self.inputs..][..self.inputs];
@@ -32,7 +36,8 @@ impl Machine {
         let kept: Vec<usize> = (0..self.modules.len())
             .filter(|&module| module == 0 || rows(module).any(in_use))
             .collect();
-        let mut pruned = Machine { modules: Default::default(), links: Vec::new(), ..*self };
+        let Machine { inputs, initial_output, .. } = *self;
+        let mut pruned = Parts { inputs, modules: Vec::new(), links: Vec::new(), initial_output };
         for (own, &old) in kept.iter().enumerate() {
             let start = usize::from(self.modules[old].start);
             let mut size = 0;
@@ -53,6 +58,6 @@ impl Machine {
                 }));
             }
         }
-        (pruned, kept)
+        (pruned.try_into().expect("every link leads to something that remains"), kept)
     }
 }

@@ -2,4 +2,5 @@
 
 pub mod climb;
 pub mod ep;
+pub mod external;
 pub mod gep;

@@ -31,6 +31,16 @@ struct Reader<'a, M> {
 }
 
 impl Network {
+    /// For each gene: its neurons, each after its sources, and the value that is its output.
+    pub fn circuits(&self) -> Vec<(Vec<Neuron>, usize)> {
+        let circuit = |gene| {
+            let mut neurons = Vec::new();
+            let output = self.express(gene, &mut neurons);
+            (neurons, output)
+        };
+        (0..self.layout.genes).map(circuit).collect()
+    }
+
     /// The value of a gene's root.
     #[inline]
     pub fn express<M: Semantics>(&self, gene: usize, semantics: &mut M) -> M::Value {

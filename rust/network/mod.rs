@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::expression::Neuron;
 use crate::error::{Invalid, Result, ensure};
-use crate::search::Candidate;
 
 pub const MAX_INPUTS: usize = 16;
 pub const MAX_ARITY: usize = 4;
@@ -151,25 +150,9 @@ impl Network {
         &self.values
     }
 
-    /// For each gene: its neurons, each after its sources, and the value that is its output.
-    pub fn circuits(&self) -> Vec<(Vec<Neuron>, usize)> {
-        let circuit = |gene| {
-            let mut neurons = Vec::new();
-            let output = self.express(gene, &mut neurons);
-            (neurons, output)
-        };
-        (0..self.layout.genes).map(circuit).collect()
-    }
-
     #[inline]
     fn gene(&self, gene: usize) -> (&[u8], &[i16]) {
         let (length, values) = (self.layout.gene_length(), self.layout.gene_values());
         (&self.symbols[gene * length..][..length], &self.values[gene * values..][..values])
-    }
-}
-
-impl Candidate for Network {
-    fn size(&self) -> [usize; 2] {
-        [self.circuits().iter().map(|(neurons, _)| neurons.len()).sum(), 0]
     }
 }

@@ -1,8 +1,10 @@
 //! Running networks on many rows at once, a row to a bit.
 
 use super::expression::Semantics;
+use super::space::Inputs;
 use super::{MAX_ARITY, MAX_INPUTS, Network};
 use crate::error::{Result, ensure};
+use crate::search::Space;
 
 /// The words of a wide block. They go through a neuron together, in vector registers.
 const WIDE: usize = 16;
@@ -40,9 +42,7 @@ impl Rows {
     }
 
     pub(crate) fn admit(&self, network: &Network) -> Result<()> {
-        let inputs = network.layout.inputs;
-        ensure!(inputs == self.inputs, "the network has {inputs} inputs, the rows {}", self.inputs);
-        Ok(())
+        Inputs(self.inputs).admit(network)
     }
 
     /// Calls `take` with the position and the outputs of each word of rows, in order.

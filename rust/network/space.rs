@@ -1,23 +1,29 @@
-//! Random networks.
-
-use serde::Deserialize;
+//! Spaces of networks: which are allowed, and how they are made at random and mutated.
 
 use super::{CHOICES, Layout, NEURON, Network, ONE};
 use crate::error::{Result, ensure};
 use crate::random::{Draw, Rng};
+use crate::search::{ANOTHER_CHANGE, Candidate, Space};
 
-/// Describes [`NetworkSpace`].
-#[derive(Deserialize)]
-pub struct Form {
-    pub inputs: usize,
-    pub head: usize,
-    pub genes: usize,
-    pub thresholds: bool,
-    /// The neurons in the pool of head symbols, by how many inputs each takes. Repeats count.
-    pub arities: Vec<u8>,
+impl Candidate for Network {
+    fn size(&self) -> [usize; 2] {
+        [self.circuits().iter().map(|(neurons, _)| neurons.len()).sum(), 0]
+    }
 }
 
-/// The networks among which a method searches.
+/// The widest space that a task has: the networks of any layout with so many inputs.
+pub struct Inputs(pub usize);
+
+impl Space<Network> for Inputs {
+    fn admit(&self, network: &Network) -> Result<()> {
+        let (own, wanted) = (network.layout.inputs, self.0);
+        ensure!(own == wanted, "the network has {own} inputs, and the task {wanted}");
+        Ok(())
+    }
+}
+
+/// The networks of one layout.
+#[derive(Clone)]
 pub struct NetworkSpace {
     pub layout: Layout,
     /// The neurons, followed by the inputs.
@@ -25,13 +31,26 @@ pub struct NetworkSpace {
 }
 
 impl NetworkSpace {
-    pub fn new(Form { inputs, head, genes, thresholds, arities }: Form) -> Result<Self> {
+    /// `arities` lists the neurons that heads are drawn from, by how many inputs each takes.
+    /// Repeats count.
+    pub fn new(
+        inputs: usize,
+        head: usize,
+        genes: usize,
+        thresholds: bool,
+        arities: &[u8],
+    ) -> Result<Self> {
         let arity = arities.iter().max().map_or(0, |&most| most.into());
         let layout = Layout { inputs, head, arity, genes, thresholds };
         layout.check()?;
         ensure!(!arities.contains(&0), "a neuron takes at least one input");
         let pool = arities.iter().map(|arity| NEURON + arity).chain(0..inputs as u8).collect();
         Ok(NetworkSpace { layout, pool })
+    }
+
+    /// With one of each neuron that fits.
+    pub fn of_layout(Layout { inputs, head, arity, genes, thresholds }: Layout) -> Result<Self> {
+        NetworkSpace::new(inputs, head, genes, thresholds, &Vec::from_iter(1..=arity as u8))
     }
 
     pub fn blank(&self) -> Network {
@@ -56,6 +75,29 @@ impl NetworkSpace {
         network.values.fill_with(|| draw_value(rng));
     }
 
+    /// Point changes, until one or a few have hit what is expressed. The rest is drift.
+    pub fn mutate(&self, network: &mut Network, rng: &mut Rng) {
+        let layout = self.layout;
+        let (length, count) = (layout.gene_length(), layout.gene_values());
+        loop {
+            let (gene, at) = (rng.below(layout.genes), rng.below(length + count));
+            let symbols = &mut network.symbols[gene * length..][..length];
+            let [tree, weights, thresholds] = layout.expressed(symbols);
+            let expressed = if let Some(value) = at.checked_sub(length) {
+                network.values[gene * count + value] = draw_value(rng);
+                let digits = if value < CHOICES { weights } else { thresholds };
+                symbols[digits].contains(&((value % CHOICES) as u8))
+            } else {
+                let symbol = self.draw_symbol(at, rng);
+                std::mem::replace(&mut symbols[at], symbol) != symbol
+                    && [tree, weights, thresholds].iter().any(|part| part.contains(&at))
+            };
+            if expressed && !rng.chance(ANOTHER_CHANGE) {
+                return;
+            }
+        }
+    }
+
     /// From the alphabet of this position in a gene.
     #[inline]
     pub fn draw_symbol(&self, position: usize, rng: &mut Rng) -> u8 {
@@ -64,6 +106,13 @@ impl NetworkSpace {
         let others = select(position < self.layout.tree_length(), self.layout.inputs, CHOICES);
         let drawn = rng.below(select(in_head, self.pool.len(), others));
         select(in_head, self.pool[drawn.min(self.pool.len() - 1)], drawn as u8)
+    }
+}
+
+impl Space<Network> for NetworkSpace {
+    fn admit(&self, network: &Network) -> Result<()> {
+        ensure!(network.layout == self.layout, "the network's genes are of another layout");
+        Ok(())
     }
 }
 

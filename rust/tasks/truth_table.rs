@@ -3,7 +3,8 @@
 use crate::error::{Result, ensure};
 use crate::network::Network;
 use crate::network::rows::{Rows, pack};
-use crate::search::{Evaluator, Member};
+use crate::random::Key;
+use crate::search::{Evaluator, Guarantees, Member};
 
 /// The task: get as many rows right as possible.
 pub struct TruthTable {
@@ -22,6 +23,10 @@ impl TruthTable {
 }
 
 impl Evaluator<Network> for TruthTable {
+    fn guarantees(&self) -> Guarantees {
+        Guarantees::ALL
+    }
+
     fn admit(&self, network: &Network) -> Result<()> {
         self.rows.admit(network)
     }
@@ -30,13 +35,14 @@ impl Evaluator<Network> for TruthTable {
         (500 + (network.layout.genes * network.layout.head).max(100) * self.wanted.len()) as u64
     }
 
-    fn evaluate(&self, batch: &mut [&mut Member<Network>]) {
+    fn evaluate(&self, batch: &mut [&mut Member<Network>], _key: Key) -> Result<()> {
         for member in batch {
             let mut right = 0;
             self.rows.run(&member.candidate, |at, word| {
                 right += (!(word ^ self.wanted[at]) & self.real[at]).count_ones();
             });
-            member.set_score(right.into());
+            member.add_score(right.into());
         }
+        Ok(())
     }
 }

@@ -96,7 +96,8 @@ def score(ant: "Ant", machine: str, as_json: bool) -> None:
 
 @command
 @_takes_an_ant
-@option("--states", default=10, help="At most.")
+@option("--states", type=int, help="At most. By default 10, or as many as --from takes.")
+@common.start
 @option("--hints/--no-hints", default=True, help="Lean toward eating on sight.")
 @option("--evaluations", "max_evaluations", type=int, help="Stop after this many.")
 @common.seconds
@@ -104,11 +105,21 @@ def score(ant: "Ant", machine: str, as_json: bool) -> None:
 @common.threads
 @common.machine_out("runs/solve.json")
 @common.as_json
-def solve(ant: "Ant", states: int, hints: bool, out: str, as_json: bool, **options: Any) -> None:
+def solve(
+    ant: "Ant",
+    states: int | None,
+    starts: tuple[str, ...],
+    hints: bool,
+    out: str,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Search for a machine that eats all the food."""
     from evomata.methods.climb import Climb
     from evomata.search.evolve import evolve
+    from evomata.spaces.machines import load_starts
 
+    options["start"], out = load_starts(starts), common.spare_inputs(out, starts)
     line = "{0.score:g} of {1} pellets, {0.evaluations:,} evaluations"
     with common.status_line(lambda so_far: line.format(so_far, ant.total_food)) as progress:
         result = evolve(ant, Climb(states=states, hints=hints), progress=progress, **options)
@@ -121,11 +132,12 @@ def solve(ant: "Ant", states: int, hints: bool, out: str, as_json: bool, **optio
         "total_food": ant.total_food,
         "states": result.best.n_states,
         "seed": result.seed,
+        "out": out,
     }
     summary = (
         "{outcome}: {food} of {total_food} pellets by step {last_meal}, with {states} states, "
         "after {evaluations:,} evaluations.\nSeed {seed}. Saved as {out}"
-    ).format(outcome="Solved" if result.solved else "Not solved", out=out, **document)
+    ).format(outcome="Solved" if result.solved else "Not solved", **document)
     common.show(as_json, document, f"{result.best}\n\n{summary}", result.stopped == "unfinished")
 
 

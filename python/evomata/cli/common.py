@@ -1,11 +1,16 @@
 """Options and output that the commands share."""
 
+import itertools
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
-from click import option
+from click import get_current_context, option
+from click.core import ParameterSource
+
+from evomata.common.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -15,6 +20,9 @@ as_json = option("--json", "as_json", is_flag=True, help="Print the result as on
 seed = option("--seed", type=int, help="Makes the run repeatable. Drawn if not given.")
 threads = option("--threads", type=int, help="All cores if not given. Never changes a result.")
 seconds = option("--seconds", "max_seconds", type=float, help="Stop after this long.")
+start = option(
+    "--from", "starts", multiple=True, metavar="FILE", help="Go on from a machine. May be repeated."
+)
 
 
 def machine_out(default: str | None) -> Callable[[F], F]:
@@ -27,6 +35,21 @@ def machine_out(default: str | None) -> Callable[[F], F]:
 
     help_ = "Where to save the machine."
     return option("--out", default=default, metavar="FILE", callback=check, help=help_)
+
+
+def spare_inputs(out: str, inputs: Sequence[str]) -> str:
+    """Where to save without replacing one of the inputs: a default `out` gives way to them."""
+
+    def is_input(path: Path) -> bool:
+        return path.exists() and any(path.samefile(given) for given in inputs)
+
+    path = Path(out)
+    if not is_input(path):
+        return out
+    if get_current_context().get_parameter_source("out") is not ParameterSource.DEFAULT:
+        raise InputError(f"{out} is also an input; choose another file with --out")
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return str(next(free for free in numbered if not free.exists()))
 
 
 def show(as_json: bool, document: Mapping[str, Any], text: str, interrupted: bool = False) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 @command
 @argument("source", metavar="PRESET|FILE.toml")
 @option("--trials", type=int, help="In each arm. More extends a study.")
+@common.start
 @common.seed
 @common.threads
 @option("--out", "folder", metavar="DIR", help="The run folder; by default runs/NAME.")
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 def run(
     source: str,
     trials: int | None,
+    starts: tuple[str, ...],
     seed: int | None,
     threads: int | None,
     folder: str | None,
@@ -39,6 +41,7 @@ def run(
     import json
     from dataclasses import replace
 
+    from evomata.spaces.machines import load_starts
     from evomata.studies import config, exports, presets
     from evomata.studies.study import run_plan
 
@@ -46,6 +49,7 @@ def run(
     plan = config.read(source) if is_file else presets.find(source).plan()
     plan = replace(plan, trials=plan.trials if trials is None else trials)
     plan = replace(plan, seed=plan.seed if seed is None else seed)
+    plan = replace(plan, starts=load_starts(starts) or plan.starts)
     out = Path(folder) if folder else Path("runs", Path(source).stem)
     with ExitStack() as stack:
         executor = None

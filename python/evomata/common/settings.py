@@ -1,6 +1,9 @@
 """Frozen dataclasses whose fields are checked against their annotations."""
 
 import dataclasses
+import functools
+import hashlib
+import json
 import math
 import os
 import typing
@@ -14,11 +17,15 @@ from evomata.common.errors import InputError, brief, unknown
 
 Chance = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1, le=2**53)]
+Seconds = Annotated[float, Meta(gt=0)]
 Natural = Annotated[int, Meta(ge=0, le=2**53)]
 
 
 def setting(default: Any, about: str) -> Any:
-    """A field with the line that explains it in a configuration file."""
+    """A dataclass field whose value is checked against its annotation.
+
+    `about` is the line that explains it in a configuration file.
+    """
     return dataclasses.field(default=default, metadata={"about": about})
 
 
@@ -41,7 +48,7 @@ def checked(name: str, value: object, annotation: Any) -> Any:
 def _as_builtin(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if hasattr(value, "tolist"):
+    if hasattr(value, "tolist") and not isinstance(value, type):
         return value.tolist()
     if isinstance(value, range):
         return list(value)
@@ -56,14 +63,36 @@ def _choices(annotation: Any) -> Iterator[str]:
             yield from _choices(part)
 
 
-_ANNOTATIONS: dict[type, dict[str, Any]] = {}
+def as_json(value: object) -> Any:
+    """The value as plain data. What is not data, such as a function, is given by its name."""
+
+    def describe(part: Any) -> Any:
+        if isinstance(part, Settings):
+            return {type(part).__qualname__: part.settings()}
+        try:
+            return _as_builtin(part)
+        except TypeError:
+            return getattr(part, "__qualname__", type(part).__qualname__)
+
+    return json.loads(json.dumps(value, default=describe, skipkeys=True))
 
 
-def _annotations(kind: "type[Settings]") -> dict[str, Any]:
-    if kind not in _ANNOTATIONS:
-        hints = typing.get_type_hints(kind, include_extras=True)
-        _ANNOTATIONS[kind] = {field.name: hints[field.name] for field in dataclasses.fields(kind)}
-    return _ANNOTATIONS[kind]
+def digest(value: object) -> str:
+    """Identifies the value by what `as_json` keeps of it."""
+    return hashlib.sha256(json.dumps(as_json(value), sort_keys=True).encode()).hexdigest()
+
+
+def explained_fields(kind: type) -> list[dataclasses.Field[Any]]:
+    """The fields that were made with `setting`."""
+    fields = getattr(kind, "__dataclass_fields__", {}).values()
+    return [field for field in fields if "about" in field.metadata]
+
+
+@functools.cache
+def _annotations(kind: type) -> dict[str, Any]:
+    fields = explained_fields(kind)
+    hints = typing.get_type_hints(kind, include_extras=True) if fields else {}
+    return {field.name: hints[field.name] for field in fields}
 
 
 class Settings:
@@ -72,13 +101,15 @@ class Settings:
     __dataclass_fields__: typing.ClassVar[dict[str, dataclasses.Field[Any]]]
 
     def __new__(cls, *_positional: Any, **named: Any) -> Self:
+        known = getattr(cls, "__dataclass_fields__", named)
         for name in named:
-            if name not in _annotations(cls):
-                raise unknown("setting", name, _annotations(cls))
+            if name not in known:
+                raise unknown("setting", name, [field.name for field in dataclasses.fields(cls)])
         return super().__new__(cls)
 
     def __post_init__(self) -> None:
-        for name, annotation in _annotations(type(self)).items():
+        kind: type = type(self)
+        for name, annotation in _annotations(kind).items():
             self._set(name, checked(name, getattr(self, name), annotation))
 
     def _set(self, name: str, value: object) -> None:
@@ -95,5 +126,7 @@ class Settings:
         return cls(**table)
 
     def settings(self) -> dict[str, Any]:
-        """Every setting, as values that JSON and TOML can hold."""
-        return {name: getattr(self, name) for name in _annotations(type(self))}
+        """Every setting, by its name."""
+        if not hasattr(self, "__dataclass_fields__"):
+            return {name: value for name, value in vars(self).items() if name[0] != "_"}
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}

@@ -1,12 +1,11 @@
 """Examples to learn from: labelled sequences, traces, or one sequence to predict."""
 
 import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +15,12 @@ from evomata.common import files
 from evomata.common.errors import InputError, brief, located, unknown
 from evomata.common.settings import checked, setting
 from evomata.learning import example_rows, examples_file
+from evomata.learning.space import ExamplesSpace
 from evomata.machines.machine import Machine
 from evomata.machines.table import Packed, Purpose, Signature, Symbol
+from evomata.spaces.machines import MachineSpace
 from evomata.tasks.base import MachineTask, TaskSettings
+from evomata.tasks.evaluator import CoreEvaluator, Evaluator
 
 #: Each of a climb's chains on examples lives long, so there are few.
 CHAINS = 4
@@ -29,6 +31,15 @@ def never_seen(symbol: object, machine: Machine) -> InputError:
     return InputError(f"the machine has never seen this symbol: {error}")
 
 
+class Grades(NamedTuple):
+    """By label."""
+
+    #: Whether the machine gives it.
+    right: NDArray[np.bool_]
+    #: A number for the link that answers; 0 for the initial output.
+    links: NDArray[np.uint32]
+
+
 class Examples(MachineTask):
     """The score is the number of labels that a machine gets right.
 
@@ -37,6 +48,7 @@ class Examples(MachineTask):
     """
 
     kind: ClassVar[str] = "examples"
+    space_type: ClassVar[type[MachineSpace]] = ExamplesSpace
 
     def __init__(self, rows: Iterable[tuple[Iterable[Symbol], Any]]) -> None:
         self._hold(example_rows.from_python("classify", rows))
@@ -66,7 +78,7 @@ class Examples(MachineTask):
         self._file = file
         return self
 
-    def _keeping(self, kept: NDArray[np.bool_]) -> Self:
+    def keeping(self, kept: NDArray[np.bool_]) -> Self:
         """With only these labels, which for each trace must be its first ones."""
         symbols, lengths = self._sequences.symbols, self._sequences.lengths
         if self.has_initial_output:
@@ -100,66 +112,59 @@ class Examples(MachineTask):
         return len(self)
 
     @property
-    def least_batch(self) -> int:
-        return CHAINS
+    def sequences(self) -> Packed:
+        """The inputs, by their positions in the signature."""
+        return self._sequences
+
+    @property
+    def labels(self) -> NDArray[np.uint16]:
+        """One for each sequence or for each step, by their positions in the signature."""
+        return self._labels
 
     @cached_property
-    def evaluator(self) -> _core.Examples:
+    def core(self) -> _core.Examples:
         counts = len(self._signature.inputs), len(self._signature.outputs)
         return _core.Examples(*counts, *self._sequences, self._labels, self.has_initial_output)
 
-    def climb(self, settings: dict[str, Any], evaluator: Any, setup: str) -> _core.Trial:
-        if evaluator is None:
-            return super().climb(settings, evaluator, setup)
-        return _core.climb_examples(
-            json.dumps({"objective": "labels", "begin_with": []} | settings), evaluator, setup
-        )
+    def make_evaluator(self) -> Evaluator[Machine]:
+        return CoreEvaluator(self.core, self.space(), least_batch=CHAINS)
+
+    def grade(self, machine: Machine) -> Grades:
+        """How the machine does on each label. Symbols are matched as they are written."""
+        inputs = self._input_numbers(machine)
+        ours = {str(symbol): number for number, symbol in enumerate(self._signature.outputs)}
+        labels = [ours.get(str(said)) for said in machine.outputs]
+        return Grades(*self.core.grade(machine._core, inputs, labels))
 
     def score(self, candidate: Machine) -> float:
-        return float(self._check(candidate)[0].sum())
+        return float(self.grade(candidate).right.sum())
 
     def accuracy(self, machine: Machine) -> float:
         """The share of the labels that the machine gets right."""
-        return self.score(machine) / len(self)
+        return float(self.grade(machine).right.mean())
 
     def mistakes(self, machine: Machine) -> list[int]:
         """The rows, counted from 0, that have a label which the machine gets wrong."""
         rows = self._rows if self.has_initial_output else self._rows.repeat(self._sequences.lengths)
-        return list(np.unique(rows[~self._check(machine)[0]]).tolist())
+        return list(np.unique(rows[~self.grade(machine).right]).tolist())
 
     def prune(self, machine: Machine) -> Machine:
         """The machine without the states and sub-modules that these examples never reach."""
-        return machine._prune(self._inputs_of(machine))
+        numbers = np.array(self._input_numbers(machine), np.uint16)
+        return machine._prune(Packed(numbers[self._sequences.symbols], self._sequences.ends))
 
     def simplify(self, candidate: Machine) -> Machine:
         return min(candidate.minimize(), candidate, key=lambda machine: machine.n_states)
 
-    def _inputs_of(self, machine: Machine) -> Packed:
-        """The sequences in the machine's own numbers. Symbols are matched as they are written."""
+    def _input_numbers(self, machine: Machine) -> list[int]:
+        """The machine's number for each of these examples' inputs."""
         if not isinstance(machine, Machine):
             raise InputError(f"expected a Machine, got {brief(machine)}")
         known = {str(symbol): number for number, symbol in enumerate(machine.inputs)}
         for symbol in self._signature.inputs:
             if str(symbol) not in known:
                 raise never_seen(symbol, machine)
-        numbers = np.array([known[str(symbol)] for symbol in self._signature.inputs], np.uint16)
-        return Packed(numbers[self._sequences.symbols], self._sequences.ends)
-
-    def _check(self, machine: Machine) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
-        """For each label: whether the machine gives it, and 1 + the link that answers, or 0."""
-        sequences = self._inputs_of(machine)
-        outputs, links = (
-            np.append(0, 1 + column.astype(np.int64)) for column in machine._core.trace(*sequences)
-        )
-        ours = {str(symbol): number for number, symbol in enumerate(self._signature.outputs)}
-        spoken = machine.initial_output, *machine.outputs
-        labels = np.array([-1 if said is None else ours.get(str(said), -1) for said in spoken])
-        answering = (
-            np.where(sequences.lengths, sequences.ends, 0)
-            if self.has_initial_output
-            else slice(1, None)
-        )
-        return labels[outputs[answering]] == self._labels, links[answering]
+        return [known[str(symbol)] for symbol in self._signature.inputs]
 
     def settings(self) -> dict[str, Any]:
         return (

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evomata.common.seeds import trial_key
 from evomata.learning.examples import Examples
-from evomata.search.loop import trial_key
 
 #: With fewer sequences than this, no whole one is held out.
 LEAST_SEQUENCES = 20
@@ -22,12 +22,12 @@ def split(
     Copies of a sequence are not independent. They stay on one side, or the test would be leaked,
     and are learned from once, or noise that was copied would look like a pattern.
     """
-    (symbols, ends), lengths = examples._sequences, examples._sequences.lengths
+    (symbols, ends), lengths = examples.sequences, examples.sequences.lengths
     keys = _keys(symbols, ends)
     if examples.has_initial_output:
-        labels, spread = examples._labels.tolist(), np.ones_like(lengths)
+        labels, spread = examples.labels.tolist(), np.ones_like(lengths)
     else:
-        labels, spread = _keys(examples._labels, ends), lengths
+        labels, spread = _keys(examples.labels, ends), lengths
     distinct = sorted(set(keys), key=lambda key: (len(key), key))
     if len(distinct) >= LEAST_SEQUENCES:
         # The shortest sequences are few and say most about the start, so they are always learned.

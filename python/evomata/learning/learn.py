@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from evomata import _core
 from evomata.common.errors import InputError, brief
+from evomata.common.seeds import choose_seed
 from evomata.common.settings import checked
+from evomata.common.threads import choose_threads
 from evomata.learning.examples import Examples
 from evomata.learning.holdout import split
 from evomata.learning.size_search import SizeSearch
 from evomata.machines.machine import Machine
-from evomata.search.loop import Budget, choose_seed, choose_threads
+from evomata.search.loop import Budget
 
 Ending = Literal["settled", "budget", "unfinished"]
 
@@ -96,17 +98,19 @@ def learn(
     most = checked(
         "max_states", max_states, Annotated[int, Meta(ge=1, le=_core.MAX_LEARNED_STATES)] | None
     )
+    if not examples.evaluator.core:
+        raise InputError("learn has its own objective; to go by a subclass's score, use evolve")
     share = checked("holdout", holdout, Annotated[float, Meta(ge=0, le=0.5)])
     budget = Budget(max_seconds=max_seconds, max_evaluations=max_evaluations)
     seed = choose_seed(seed)
     used, held = split(examples, share, seed)
     most = most or _core.MAX_LEARNED_STATES
-    search = SizeSearch(examples._keeping(used), most, budget, seed, choose_threads(threads))
+    search = SizeSearch(examples.keeping(used), most, budget, seed, choose_threads(threads))
 
     def report(stopped: Ending) -> Learned:
         machine = search.best.minimize()
-        right = examples._check(machine)[0]
-        guessed = examples._labels == np.bincount(examples._labels[used]).argmax()
+        right = examples.grade(machine).right
+        guessed = examples.labels == np.bincount(examples.labels[used]).argmax()
         pattern = _shows_a_pattern(search.best, right, guessed, used, held)
         return Learned(
             best=machine,

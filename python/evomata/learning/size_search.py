@@ -13,13 +13,16 @@ from typing import Any, Literal
 
 import numpy as np
 
+from evomata import _core
 from evomata.learning.examples import Examples
 from evomata.learning.holdout import split
+from evomata.learning.space import next_states
 from evomata.machines.machine import Machine
-from evomata.machines.table import NEXT
-from evomata.methods.climb import Climb
+from evomata.methods.driver import Driver
+from evomata.methods.native import NativeMethod
 from evomata.search.loop import Budget, Run, advance
 from evomata.search.result import Result
+from evomata.spaces.base import Space
 
 #: Each about 1.3 times the last.
 SIZES = (2, 3, 4, 6, 8, 11, 14, 18, 24, 31, 40, 52, 68, 88, 115, 150, 195, 250, 325, 420, 512)
@@ -46,11 +49,19 @@ SHRINKING_SECONDS = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Climb(Climb):
+class _Climb(NativeMethod):
     """Its score is minus the nats that code the labels and, for compression, the states."""
 
     objective: Literal["likelihood", "compression"]
-    begin_with: Any = field(default_factory=list)
+    states: int
+    chains: int
+    #: The next states of the machine that the first chain begins from.
+    begin_with: list[int] = field(default_factory=list)
+
+    def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+        assert isinstance(setup.evaluator, _core.Examples)
+        steps = setup.evaluator.neighbourhood(self.states, self.objective, [self.begin_with])
+        return Driver(_core.climb(setup, steps, self.chains, None), space.wrap)
 
 
 def _beats(found: Result[Machine], best: Result[Machine]) -> bool:
@@ -68,7 +79,7 @@ class SizeSearch:
         self._last_start = self._end - min(SHRINKING_SECONDS, seconds / 10)
         self._work, self._most_work, self._climbs = 0.0, WORK, itertools.count()
         self._inputs = len(training.signature.inputs)
-        self._max_states = min(max_states, training.evaluator.max_states)
+        self._max_states = min(max_states, training.core.max_states)
         self._climbed = self._run(
             training, _Climb(objective="compression", states=1, chains=1), 1, math.inf
         )
@@ -108,9 +119,7 @@ class SizeSearch:
         shrinking = 10 * states
         allowed = (self._budget.max_evaluations or math.inf) - self.evaluations - shrinking
         if self._budget == Budget():
-            allowed = (self._most_work - self._work) / self._training.evaluator.climbing_cost(
-                states
-            )
+            allowed = (self._most_work - self._work) / self._training.core.climbing_cost(states)
         if allowed < CHAINS or time.monotonic() >= self._last_start:
             return False
         exploring = self._from(self._climbed.best, "likelihood", states)
@@ -139,10 +148,10 @@ class SizeSearch:
     def _merging_foresees(self) -> bool:
         """Whether merging on most labels gets the rest right, where guessing would not."""
         used, rest = split(self._training, 0.1, self._seed)
-        if not (found := self._merged_from(self._training._keeping(used))):
+        if not (found := self._merged_from(self._training.keeping(used))):
             return False
         merged, guessed = (
-            (~self._training._check(result.best)[0][rest]).sum()
+            (~self._training.grade(result.best).right[rest]).sum()
             for result in (found[0], self._climbed)
         )
         return bool(FORESIGHT * (merged + 0.5) < guessed)
@@ -151,7 +160,7 @@ class SizeSearch:
         if self.evaluations == self._budget.max_evaluations:
             return None
         effort = min(1, (self._end - time.monotonic()) / SECONDS_FOR_FULL_MERGING)
-        if not (merged := examples.evaluator.merge_states(self._max_states, effort)):
+        if not (merged := examples.core.merge_states(self._max_states, effort)):
             return None
         links, doubtful = merged
         states = len(links) // self._inputs
@@ -174,14 +183,14 @@ class SizeSearch:
 
     def _looks_explained(self) -> bool:
         """Whether the mistakes are few, and fall on all links alike, by a chi-squared test."""
-        right, links = self._training._check(self._climbed.best)
+        right, links = self._training.grade(self._climbed.best)
         rate = 1 - right.mean()
         if rate == 0 or self._climbed.best.n_states == 1:
             return bool(rate == 0)
         totals, wrong = np.bincount(links), np.bincount(links, ~right)
         expected, wrong = rate * totals[totals > 0], wrong[totals > 0]
         excess = ((wrong - expected) ** 2 / (expected * (1 - rate))).sum() - len(expected)
-        commonest = np.bincount(self._training._labels).max() / len(right)
+        commonest = np.bincount(self._training.labels).max() / len(right)
         return bool(rate < 0.6 * (1 - commonest) and excess < 4 * math.sqrt(2 * len(expected)))
 
     @staticmethod
@@ -189,7 +198,7 @@ class SizeSearch:
         machine: Machine, objective: Literal["likelihood", "compression"], states: int
     ) -> _Climb:
         fits = machine.n_states <= states
-        begin_with = machine._core.table()[:, :, NEXT].ravel().tolist() if fits else []
+        begin_with = next_states(machine) if fits else []
         return _Climb(objective=objective, states=states, begin_with=begin_with, chains=CHAINS)
 
     def _run(
@@ -199,10 +208,8 @@ class SizeSearch:
         run = Run(examples, method, budget, self._seed, trial=number, threads=self._threads)
         while not run.stopped and not (run.has_begun and time.monotonic() >= deadline):
             advance([run])
-        result = run.result(finish=False)
+        result = run.result(simplify=False)
         assert result is not None
         self.evaluations += result.evaluations
-        self._work += result.evaluations * self._training.evaluator.climbing_cost(
-            method.states or 1
-        )
+        self._work += result.evaluations * self._training.core.climbing_cost(method.states)
         return result

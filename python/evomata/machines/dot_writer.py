@@ -22,17 +22,14 @@ def write(table: Table) -> str:
         if it.digits_are_text
     ]
     start_label = ""
-    if signature.purpose == "classify" and (initial := table.initial_symbol) is not None:
-        # A state is needed for each label that a state of the machine is entered with.
-        nodes = {(module.start, initial): 0}
-        pending, arrows = [(module.start, initial)], []
-        for node in pending:
-            for link in module.states[node[0]].links:
-                if (target := (link.next, link.output)) not in nodes:
-                    nodes[target] = len(nodes)
-                    pending.append(target)
-                arrows.append(f's{nodes[node]} -> s{nodes[target]} [label="{inputs[link.input]}"];')
-        lines += [*_labelled_states([label for _, label in nodes], outputs), *arrows]
+    if signature.purpose == "classify" and table.initial_output is not None:
+        targets, classes = table.as_moore()
+        lines += _labelled_states([signature.outputs[number] for number in classes], outputs)
+        lines += [
+            f's{state} -> s{target} [label="{inputs[symbol]}"];'
+            for state, row in enumerate(targets)
+            for symbol, target in zip(signature.inputs, row, strict=True)
+        ]
         start = 0
     else:
         lines += [f'purpose="{signature.purpose}";'] if signature.purpose else []

@@ -191,8 +191,14 @@ class Machine:
     def __hash__(self) -> int:
         return hash(self._structure())
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._from_table, (self._table(),)
+    def __getstate__(self) -> Table:
+        return self._table()
+
+    def __setstate__(self, table: Table) -> None:
+        self._core, self._signature = self._from_table(table)._core, table.signature
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self
 
     def __repr__(self) -> str:
         sizes = " + ".join(map(str, self.module_sizes))

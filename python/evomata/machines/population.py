@@ -27,6 +27,11 @@ class Population(tuple[Machine, ...]):
             )
         return population
 
+    @classmethod
+    def _of_alike(cls, machines: Iterable[Machine]) -> "Population":
+        """Without the checks, for machines that one space made."""
+        return tuple.__new__(cls, machines)
+
     def runner(self, episodes: int = 1) -> "Episodes":
         """A fresh run of every machine in each of several episodes."""
         return Episodes(self, checked("episodes", episodes, Count))

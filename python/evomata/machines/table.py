@@ -57,7 +57,7 @@ def alphabet(name: str, symbols: Iterable[object]) -> tuple[Symbol, ...]:
 
 @dataclass(frozen=True)
 class Signature:
-    """What a machine's numbers stand for. A whole population shares one."""
+    """A machine's alphabets: what its numbers stand for. A whole population shares one."""
 
     inputs: tuple[Symbol, ...]
     outputs: tuple[Symbol, ...]
@@ -144,6 +144,24 @@ class Table:
         """The table with its symbols spelled out."""
         for start, links in self.by_module():
             yield Module(start, [self._state(row) for row in links.tolist()])
+
+    def as_moore(self) -> tuple[list[list[int]], list[int]]:
+        """A flat classifier with each class kept in a state, as a Moore machine keeps it.
+
+        Returns each state's next states and its class, with the start first. A state is needed
+        for each output that one of this machine's states is entered with.
+        """
+        assert self.initial_output is not None
+        ((start, links),) = self.by_module()
+        rows = links[:, :, [NEXT, OUTPUT]].tolist()
+        pairs = [(start, self.initial_output)]
+        numbers, targets = {pairs[0]: 0}, []
+        for state, _ in pairs:
+            for pair in map(tuple, rows[state]):
+                if numbers.setdefault(pair, len(pairs)) == len(pairs):
+                    pairs.append(pair)
+            targets.append([numbers[tuple(pair)] for pair in rows[state]])
+        return targets, [output for _, output in pairs]
 
     def _state(self, row: list[list[int]]) -> State:
         inputs, outputs = self.signature.inputs, self.signature.outputs

@@ -1,86 +1,57 @@
-"""What the loop asks of a method."""
+"""The contract of a method."""
 
-import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar
 
-from msgspec import Meta
+import numpy as np
 
 from evomata import _core
-from evomata.common.errors import InputError
-from evomata.common.settings import Settings
-from evomata.machines.table import Signature
-from evomata.networks.notation import NEURONS
-from evomata.tasks.base import BaseTask, MachineTask
-
-T = TypeVar("T")
-
-States = Annotated[int, Meta(ge=1, le=_core.MAX_SEARCHED_STATES)]
-Genes = Annotated[int, Meta(ge=1, le=_core.MAX_GENES)]
-Head = Annotated[int, Meta(ge=1, le=_core.MAX_HEAD)]
-Neurons = Annotated[str, Meta(pattern=rf"^[{NEURONS}]+\Z")]
-
-
-class Started(NamedTuple):
-    trial: _core.Trial
-    #: Turns one of the trial's candidates into the value that users see.
-    wrap: Callable[[Any], Any]
+from evomata.common.settings import Natural, Settings, checked
+from evomata.methods.driver import Driver, Searcher, SearcherDriver
+from evomata.spaces.base import Space
 
 
 class Method(Settings, ABC):
-    """A search method's settings. A trial's state lives in the core."""
+    """A way to search. Subclass it as a frozen dataclass, whose fields are its settings.
 
-    #: The method's name in a configuration file.
+    A field named `generations` ends a trial after that generation, counted from 0.
+    """
+
+    #: The method's name in a study's files. By default it is that of the class.
     name: ClassVar[str]
+    #: Raise this with any change that gives a seed another result.
+    version: ClassVar[int] = 1
+    #: Whether a search hands out the best as the task's `simplify` leaves it.
+    simplifies_best: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "name" not in vars(cls):
+            cls.name = cls.__name__
 
     @abstractmethod
-    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
-        """Begin a trial. `evaluator` and `setup` are passed on to the core."""
+    def begin(self, space: Any, rng: "np.random.Generator") -> Searcher:
+        """The searcher for one trial: a picklable object with `ask()` and `tell(scores)`.
+
+        `space` is a MachineSpace or a NetworkSpace, as the task has it. A trial is repeatable if
+        all of its randomness comes from `space` and `rng`.
+        """
 
     @property
     def last_generation(self) -> int | None:
-        """The generation at which a trial ends, if the method has the setting `generations`."""
-        return getattr(self, "generations", None)
+        generations = getattr(self, "generations", None)
+        return None if generations is None else int(checked("generations", generations, Natural))
 
-    def together(self, task: BaseTask[Any]) -> int:
+    @property
+    def calls_user_code(self) -> bool:
+        """If so, it stays on the caller's thread, and a study watches it for changes."""
+        return True
+
+    def trials_at_once(self, space: Space[Any]) -> int:
         """How many trials are best advanced in one call."""
         return 1
 
-    def select(self, trials: Sequence[_core.Trial]) -> None:
-        """Choose survivors, unless the core does. Calling this twice must be harmless."""
-
-    def finish(self, task: BaseTask[Any], best: Any) -> Any:
-        """The best candidate as it is handed out. Its score must stay the same."""
-        return best
-
-    def _require(self, task: object, kind: type[T]) -> T:
-        if not isinstance(task, kind):
-            raise InputError(f"{type(self).__name__} cannot work on a {type(task).__name__}")
-        return task
-
-    def _core_settings(self, **derived: Any) -> str:
-        return json.dumps(self.settings() | derived)
-
-
-def machine_shape(
-    task: MachineTask,
-    signature: Signature,
-    max_states: Sequence[int],
-    min_states: int,
-    hierarchical: bool = False,
-) -> dict[str, Any]:
-    """The machines to search among, as the core reads it."""
-    outputs = signature.module_outputs or [signature.outputs] * len(max_states)
-    return {
-        "inputs": len(signature.inputs),
-        "outputs": [[signature.output_numbers[symbol] for symbol in own] for own in outputs],
-        "max_states": max_states,
-        "min_states": min_states,
-        "hierarchical": hierarchical,
-        "initial_output": task.has_initial_output,
-    }
-
-
-def network_form(inputs: int, neurons: str) -> dict[str, Any]:
-    return {"inputs": inputs, "arities": [NEURONS.index(neuron) + 1 for neuron in neurons]}
+    def make_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+        """Begin a trial, as the loop does. `least_batch` is the evaluator's."""
+        rng = np.random.default_rng(space.next_key())
+        return SearcherDriver(self.begin(space, rng), space, setup)

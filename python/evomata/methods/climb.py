@@ -1,7 +1,6 @@
 """Hill climbing with restarts: the default search, for machines and networks alike."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta
@@ -9,32 +8,23 @@ from msgspec import Meta
 from evomata import _core
 from evomata.common.errors import InputError
 from evomata.common.settings import Count, setting
-from evomata.machines.machine import Machine
-from evomata.methods.base import (
-    Genes,
-    Head,
-    Method,
-    Neurons,
-    Started,
-    States,
-    machine_shape,
-    network_form,
-)
-from evomata.networks.network import Network
-from evomata.tasks.base import BaseTask, MachineTask
-from evomata.tasks.truth_table.task import TruthTable
-
-DEFAULT_STATES = 10
+from evomata.methods.driver import Driver
+from evomata.methods.native import NativeMethod
+from evomata.spaces.base import Space
+from evomata.spaces.machines import States
+from evomata.spaces.networks import Genes, Head, Neurons
 
 
 @dataclass(frozen=True, kw_only=True)
-class Climb(Method):
+class Climb(NativeMethod):
     """Chains that each take any neighbour that is no worse, and start again when stuck.
 
     A setting that is left unset is chosen to suit the task.
     """
 
     name: ClassVar[str] = "climb"
+    version: ClassVar[int] = 2
+    simplifies_best: ClassVar[bool] = True
 
     states: States | None = setting(None, "of a machine, at most")
     hints: bool = setting(True, "lean toward the task's hints: an ant's is to eat on sight")
@@ -47,36 +37,12 @@ class Climb(Method):
     )
     patience: Count | None = setting(None, "steps without gain before a restart; unset, it adapts")
 
-    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
-        chains = self.chains or task.least_batch
-        if isinstance(task, TruthTable):
-            self._refuse("a truth table", "states")
-            form = self._core_settings(least_chains=chains, **self._network_form(task))
-            return Started(_core.climb_networks(form, evaluator, setup), Network)
-        task = self._require(task, MachineTask)
-        self._refuse("a task for machines", "genes", "head", "neurons", "thresholds")
-        signature, states = task.signature, self.states or DEFAULT_STATES
-        hints = [task.hints.get(symbol) if self.hints else None for symbol in signature.inputs]
-        settings = self.settings() | machine_shape(task, signature, [states], states)
-        settings["hints"] = [
-            None if hint is None else signature.output_numbers[hint] for hint in hints
-        ]
-        trial = task.climb(settings | {"least_chains": chains, "states": states}, evaluator, setup)
-        return Started(trial, partial(Machine, signature=signature))
-
-    def finish(self, task: BaseTask[Any], best: Any) -> Any:
-        return task.simplify(best)
-
-    def _network_form(self, task: TruthTable) -> dict[str, Any]:
-        if task.needs_thresholds and self.thresholds is False:
-            raise InputError("this table wants 1 for all-zero input, which takes thresholds")
-        return network_form(task.inputs, self.neurons or "DDTTTQQQ") | {
-            "genes": self.genes or task.inputs + 2,
-            "head": self.head or min(task.inputs + 1, 8),
-            "thresholds": task.needs_thresholds if self.thresholds is None else self.thresholds,
-        }
-
-    def _refuse(self, what: str, *names: str) -> None:
-        for name in names:
-            if getattr(self, name) is not None:
-                raise InputError(f"Climb's setting {name!r} has no meaning for {what}")
+    def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+        given = self._settings_but("hints", "chains", "patience")
+        shape = {name: value for name, value in given.items() if value is not None}
+        for name in shape:
+            if name not in space.shape_settings:
+                raise InputError(f"Climb's setting {name!r} has no meaning for {space.noun}")
+        neighbourhood = space.neighbourhood(setup.evaluator, self.hints, **shape)
+        chains = max(self.chains or least_batch, len(space.starts))
+        return Driver(_core.climb(setup, neighbourhood, chains, self.patience), space.wrap)

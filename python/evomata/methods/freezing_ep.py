@@ -4,30 +4,32 @@ P. J. Angeline, "Evolutionary Algorithms and Emergent Intelligence", thesis, 199
 """
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
 from evomata import _core
 from evomata.common.settings import Chance, Count, Natural, setting
-from evomata.machines.machine import Machine
-from evomata.methods.base import Started, States, machine_shape
-from evomata.methods.tournament import Opponents, Pool, Tournament
-from evomata.tasks.base import BaseTask, MachineTask
+from evomata.methods.ep import EvolutionaryProgramming, Pool
+from evomata.methods.selection import Opponents
+from evomata.spaces.machines import MachineSpace, States
 
 Cap = Annotated[float, Meta(ge=0, le=0.99)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class FreezingEP(Tournament):
+class FreezingEP(EvolutionaryProgramming):
     """Offspring inherit marks, set and cleared at random, that shield parts from mutation.
 
     The defaults are those of the source's freezing arm. `freeze_chance=0` gives its plain arm.
+    `selection`, a function of (scores, rng) that returns the survivors' indices, takes the place
+    of the tournament.
     """
 
     name: ClassVar[str] = "freezing-ep"
+    version: ClassVar[int] = 2
     coin_ties: ClassVar[bool] = True
+    fills_pool: ClassVar[bool] = True
 
     population: Annotated[int, Meta(ge=2, le=2 * _core.MAX_PARENTS, multiple_of=2)] = setting(
         300, "the better half stays, and each of them has one offspring"
@@ -44,15 +46,10 @@ class FreezingEP(Tournament):
     state_chance: Chance = setting(0.5, "that a mutation adds or deletes a state, not a link")
     output_chance: Chance = setting(0.5, "that a link's output is redrawn, not its next state")
 
-    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
-        task = self._require(task, MachineTask)
-        shape = machine_shape(task, task.signature, [self.max_states], min_states=1)
-        settings = self._core_settings(
-            **shape, parents=self.population // 2, best_possible=task.best_possible
-        )
-        trial = _core.freezing_ep(settings, evaluator, setup)
-        return Started(trial, partial(Machine, signature=task.signature))
-
     @property
     def pool(self) -> Pool:
-        return Pool(self.population, self.max_states, self.opponents)
+        return Pool(self.population // 2, (self.max_states,), self.opponents)
+
+    def variation(self, space: MachineSpace) -> _core.Variation:
+        settings = self._settings_but("population", "opponents", "generations")
+        return _core.Variation.freezing(space.core, **settings)

@@ -9,19 +9,18 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta
 
 from evomata import _core
-from evomata.common.errors import InputError
 from evomata.common.settings import Chance, Natural, setting
-from evomata.methods.base import Genes, Head, Method, Neurons, Started, network_form
-from evomata.networks.network import Network
-from evomata.tasks.base import BaseTask
-from evomata.tasks.truth_table.task import TruthTable
+from evomata.methods.driver import Driver
+from evomata.methods.native import NativeMethod
+from evomata.spaces.base import Space
+from evomata.spaces.networks import Genes, Head, NetworkSpace, Neurons
 
 Length = Annotated[int, Meta(ge=1, le=_core.MAX_FRAGMENT)]
 Lengths = Annotated[tuple[Length, ...], Meta(min_length=1)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class GEP(Method):
+class GEP(NativeMethod):
     """The best network goes on unchanged; the rest are picked by roulette and varied.
 
     The defaults are those of the paper's four-gene multiplexer. Mutation rates are per symbol or
@@ -29,6 +28,7 @@ class GEP(Method):
     """
 
     name: ClassVar[str] = "gep"
+    version: ClassVar[int] = 2
 
     population: Annotated[int, Meta(ge=2, le=_core.MAX_POPULATION)] = setting(50, "networks")
     generations: Natural = setting(2_000, "at most, after the random one")
@@ -51,14 +51,9 @@ class GEP(Method):
     ris_lengths: Lengths = setting((1, 2, 3), "of the fragments of ris_transposition")
     weight_lengths: Lengths = setting((2, 3, 5), "of the fragments of weight_transposition")
 
-    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
-        task = self._require(task, TruthTable)
-        if task.needs_thresholds and not self.thresholds:
-            raise InputError(
-                "this table wants 1 for all-zero input, but while every threshold is 1, as in the "
-                "paper, such input fires no neuron; set thresholds to true, or use Climb"
-            )
-        form = network_form(task.inputs, self.neurons)
-        return Started(
-            _core.gep(self._core_settings(**form, rows=len(task)), evaluator, setup), Network
-        )
+    def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+        space = self._require(space, NetworkSpace)
+        layout = space.of_layout(self.genes, self.head, self.neurons, self.thresholds)
+        settings = self._settings_but("generations", *space.shape_settings)
+        trial = _core.gep(setup, layout, best_possible=space.best_possible or 0, **settings)
+        return Driver(trial, space.wrap)

@@ -5,33 +5,34 @@ Machines", Congress on Evolutionary Computation, 1999.
 """
 
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
 from evomata import _core
 from evomata.common.errors import InputError, located, unknown
 from evomata.common.settings import Chance, Natural, setting
-from evomata.machines.machine import Machine
 from evomata.machines.table import Signature, Symbol, alphabet
-from evomata.methods.base import Started, States, machine_shape
-from evomata.methods.tournament import Opponents, Pool, Tournament
-from evomata.tasks.base import BaseTask, MachineTask
+from evomata.methods.ep import EvolutionaryProgramming, Pool
+from evomata.methods.selection import Opponents
+from evomata.spaces.machines import MachineSpace, Modules, States
 
 Changes = Annotated[int, Meta(ge=1, le=_core.MAX_CHANGES)]
-Modules = Annotated[tuple[States, ...], Meta(min_length=1, max_length=_core.MAX_MODULES)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModularEP(Tournament):
+class ModularEP(EvolutionaryProgramming):
     """Each parent has one offspring, varied in one module; a tournament keeps half of them all.
 
     The defaults are those of the paper's modular arm. `max_states=25` gives its flat arm.
+    `selection`, a function of (scores, rng) that returns the survivors' indices, takes the place
+    of the tournament.
     """
 
     name: ClassVar[str] = "modular-ep"
+    version: ClassVar[int] = 2
     coin_ties: ClassVar[bool] = False
+    fills_pool: ClassVar[bool] = False
 
     parents: Annotated[int, Meta(ge=1, le=_core.MAX_PARENTS)] = setting(
         500, "each has one offspring"
@@ -73,18 +74,18 @@ class ModularEP(Tournament):
     def _sizes(self) -> tuple[int, ...]:
         return (self.max_states,) if isinstance(self.max_states, int) else self.max_states
 
-    def start(self, task: BaseTask[Any], evaluator: Any, setup: str) -> Started:
-        task = self._require(task, MachineTask)
-        signature = self._restrict(task.signature)
-        shape = machine_shape(task, signature, self._sizes, self.min_states, self.hierarchical)
-        trial = _core.modular_ep(self._core_settings(**shape), evaluator, setup)
-        return Started(trial, partial(Machine, signature=signature))
-
     @property
     def pool(self) -> Pool:
-        return Pool(2 * self.parents, sum(self._sizes), self.opponents)
+        return Pool(self.parents, self._sizes, self.opponents)
 
-    def _restrict(self, signature: Signature) -> Signature:
+    def variation(self, space: MachineSpace) -> _core.Variation:
+        numbers, restricted = space.signature.output_numbers, self._signature(space).module_outputs
+        outputs = [[numbers[symbol] for symbol in own] for own in restricted or ()] or None
+        settings = self._settings_but("parents", "opponents", "generations", "module_outputs")
+        return _core.Variation.modular(space.core, module_outputs=outputs, **settings)
+
+    def _signature(self, space: MachineSpace) -> Signature:
+        signature = space.signature
         if all(own == signature.outputs for own in self.module_outputs or ()):
             return signature
         with located("module_outputs"):

@@ -144,8 +144,14 @@ class Network:
     def __hash__(self) -> int:
         return hash(tuple(self.genes))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_dict, (self.to_dict(),)
+    def __getstate__(self) -> dict[str, Any]:
+        return self.to_dict()
+
+    def __setstate__(self, document: dict[str, Any]) -> None:
+        self._core = self.from_dict(document)._core
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self
 
     def __repr__(self) -> str:
         return f"<Network: {self.inputs} inputs, {self._layout.genes} genes, {self.size} neurons>"

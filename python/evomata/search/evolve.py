@@ -2,17 +2,23 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic
 
 from numpy.typing import ArrayLike
 
 from evomata.common.errors import InputError, attach_result
+from evomata.common.seeds import choose_seed
+from evomata.common.threads import choose_threads
+from evomata.machines.machine import Machine
 from evomata.methods.base import Method
 from evomata.methods.climb import Climb
-from evomata.search.loop import Budget, Run, advance, choose_seed, choose_threads
+from evomata.search.loop import Budget, Run, advance
 from evomata.search.result import Result
-from evomata.tasks.base import BaseTask, C, as_scores
+from evomata.spaces.base import C
+from evomata.spaces.machines import Start, load_starts
+from evomata.tasks.base import BaseTask
+from evomata.tasks.evaluator import as_scores
 
 PROGRESS_SECONDS = 0.1
 
@@ -21,6 +27,7 @@ def evolve(
     task: BaseTask[C],
     method: Method | None = None,
     *,
+    start: Start = None,
     seed: int | None = None,
     threads: int | None = None,
     max_evaluations: int | None = None,
@@ -29,13 +36,16 @@ def evolve(
 ) -> Result[C]:
     """Search until the task's goal is reached or a budget is spent.
 
-    Without a method it uses `Climb`. `progress` is called with the result so far, up to ten times
-    a second. Ctrl-C ends the search with a warning and returns the best so far. Any other
-    exception passes through, with the result so far as its attribute `evomata_result`.
+    Without a method it uses `Climb`. `start` is a machine to go on from, its file, or a list of
+    these; one that does not fit the task or the method raises InputError. `progress` is called with
+    the result so far, up to ten times a second. Ctrl-C ends the search with a warning and returns
+    the best so far. Any other exception passes through, with the result so far as its attribute
+    `evomata_result`.
     """
     budget = Budget(max_evaluations=max_evaluations, max_seconds=max_seconds)
     method = Climb() if method is None else method
-    run = Run(task, method, budget, choose_seed(seed), threads=choose_threads(threads))
+    seed, threads = choose_seed(seed), choose_threads(threads)
+    run = Run(task, method, budget, seed, threads=threads, starts=load_starts(start))
     try:
         _drive(run, progress)
     except KeyboardInterrupt:
@@ -61,33 +71,44 @@ def _drive(run: Run[Any], progress: Callable[[Result[Any]], object] | None) -> N
 
 
 class Search(Generic[C]):
-    """A search for those who own the loop: `ask` for candidates, and `tell` their scores."""
+    """A search for those who own the loop: `ask` for candidates, and `tell` their scores.
+
+    It takes what `evolve` takes. It can be pickled at any point, if its task and method can.
+    """
 
     def __init__(
         self,
         task: BaseTask[C],
         method: Method | None = None,
         *,
+        start: Start = None,
         seed: int | None = None,
         max_evaluations: int | None = None,
     ) -> None:
         method = Climb() if method is None else method
         budget = Budget(max_evaluations=max_evaluations)
-        self._run = Run(task, method, budget, choose_seed(seed), told=True)
-        self._asked: int | None = None
+        self._begin(task, method, budget, choose_seed(seed), load_starts(start))
+
+    def _begin(
+        self,
+        task: BaseTask[C],
+        method: Method,
+        budget: Budget,
+        seed: int,
+        starts: Sequence[Machine],
+    ) -> None:
+        self._arguments = task, method, budget, seed, starts
+        self._run = Run(task, method, budget, seed, told=True, starts=starts)
 
     def ask(self) -> list[C]:
         """The candidates to score. They stay the same until their scores are told."""
-        candidates = self._run.ask()
-        self._asked = len(candidates)
-        return candidates
+        return list(self._run.ask()[0])
 
     def tell(self, scores: ArrayLike) -> None:
         """One score for each candidate, in their order. After an error they can be told again."""
-        if self._asked is None:
+        if not (pending := self._run.trial.pending):
             raise InputError("ask for candidates before you tell their scores")
-        self._run.trial.tell(as_scores(scores, self._asked))
-        self._asked = None
+        self._run.tell(as_scores(scores, pending))
 
     @property
     def done(self) -> bool:
@@ -97,6 +118,15 @@ class Search(Generic[C]):
     @property
     def result(self) -> Result[C]:
         """The outcome so far."""
-        if (result := self._run.result(finish=False)) is None:
+        if (result := self._run.result(simplify=False)) is None:
             raise InputError("there is no result until the first scores are told")
         return result
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        if (checkpoint := self._run.checkpoint()) is None:
+            raise InputError("an exception left the method in the middle of a step")
+        return self._arguments, checkpoint
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._begin(*state[0])
+        self._run.resume(state[1])

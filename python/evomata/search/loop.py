@@ -1,25 +1,24 @@
-"""The one loop: seeds, budgets and slices of work, for every task and method."""
+"""The one loop: budgets, slices of work and checkpoints, for every task and method."""
 
-import hashlib
-import json
-import os
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, NamedTuple
-
-import numpy as np
-from msgspec import Meta
+from functools import cached_property
+from typing import Any, Generic
 
 from evomata import _core
 from evomata.common.errors import InputError, brief
-from evomata.common.settings import Count, Settings, checked, setting
+from evomata.common.seeds import trial_key
+from evomata.common.settings import Count, Seconds, Settings, digest, setting
+from evomata.machines.machine import Machine
 from evomata.methods.base import Method
+from evomata.search.checkpoint import Checkpoint
 from evomata.search.result import History, Result, Stop
-from evomata.tasks.base import BaseTask, C
+from evomata.spaces.base import C
+from evomata.tasks.base import BaseTask
+from evomata.tasks.evaluator import as_scores
 
-#: Raise this with any change that makes a seed give another result.
-ALGORITHMS_VERSION = 2
 #: How long a trial may run between two looks from the loop.
 SLICE_SECONDS = 0.02
 
@@ -27,25 +26,9 @@ SLICE_SECONDS = 0.02
 @dataclass(frozen=True, kw_only=True)
 class Budget(Settings):
     max_evaluations: Count | None = setting(None, "for each trial; generations are never split")
-    max_seconds: Annotated[float, Meta(gt=0)] | None = setting(
+    max_seconds: Seconds | None = setting(
         None, "for each trial; unlike the other budgets, this makes a run unrepeatable"
     )
-
-
-class Checkpoint(NamedTuple):
-    seconds: float
-    snapshot: bytes
-
-
-def choose_seed(seed: int | None) -> int:
-    if seed is None:
-        return int.from_bytes(os.urandom(4))
-    return int(checked("seed", seed, Annotated[int, Meta(ge=0)]))
-
-
-def choose_threads(threads: int | None) -> int:
-    limits = Annotated[int, Meta(ge=1, le=_core.MAX_THREADS)]
-    return _core.cores() if threads is None else int(checked("threads", threads, limits))
 
 
 def check_pair(task: object, method: object) -> None:
@@ -53,11 +36,6 @@ def check_pair(task: object, method: object) -> None:
         raise InputError(f"expected a task, such as Ant() or Task(...), got {brief(task)}")
     if not isinstance(method, Method):
         raise InputError(f"expected a method, such as ModularEP() or Climb(), got {brief(method)}")
-
-
-def trial_key(seed: int, arm: str, trial: int) -> int:
-    """The root of all of one trial's randomness."""
-    return int.from_bytes(hashlib.sha256(f"{seed}/{trial}/{arm}".encode()).digest()[:8])
 
 
 class Run(Generic[C]):
@@ -73,21 +51,27 @@ class Run(Generic[C]):
         trial: int = 0,
         threads: int = 1,
         told: bool = False,
+        starts: Sequence[Machine] = (),
     ) -> None:
-        """`told` leaves the scoring to the caller even if the core could do it."""
+        """`told` leaves the scoring to the caller even if the task could do it."""
         check_pair(task, method)
-        unlimited = method.last_generation is None and budget == Budget()
-        evaluator = None if told else task.evaluator
-        setup = {
-            "key": trial_key(seed, arm, trial),
-            "goal": task.goal,
-            "generations": method.last_generation,
-            "evaluations": task.default_evaluations if unlimited else budget.max_evaluations,
-            "noisy": task.noisy,
-            "threads": threads if evaluator else 1,
-        }
         self.task, self.method, self.budget, self.seed = task, method, budget, seed
-        self.trial, self._wrap = method.start(task, evaluator, json.dumps(setup))
+        self.evaluator = task.evaluator
+        self._key, self._starts = trial_key(seed, arm, trial), starts
+        last_generation = method.last_generation
+        unlimited = last_generation is None and budget == Budget()
+        self._setup = _core.Setup(
+            self._key,
+            goal=task.goal,
+            generations=last_generation,
+            evaluations=task.default_evaluations if unlimited else budget.max_evaluations,
+            evaluator=None if told else self.evaluator.core,
+            deterministic=self.evaluator.deterministic,
+            threads=threads,
+        )
+        space = task.space(self._key, starts)
+        self.driver = method.make_driver(space, self._setup, self.evaluator.least_batch)
+        self.trial = self.driver.trial
         self.seconds = 0.0
         #: The scored part of a generation that an exception cut short.
         self._cut_short: list[tuple[C, float]] = []
@@ -104,40 +88,70 @@ class Run(Generic[C]):
             "seconds" if limit and self.seconds >= limit and self.has_begun else None
         )
 
-    def ask(self) -> list[C]:
-        self.method.select([self.trial])
-        return list(map(self._wrap, self.trial.ask()))
+    def ask(self) -> tuple[Sequence[C], int]:
+        """The candidates that wait for scores from Python, and the evaluator's key."""
+        self.driver.before_generation([self.driver])
+        cores, key = self.trial.ask()
+        return self.driver.wrap(cores), key
+
+    def tell(self, scores: list[float]) -> None:
+        self.trial.tell(scores)
+        self.driver.after_generation()
 
     def score_generation(self) -> None:
         """One generation on a task that is scored in Python."""
-        candidates = self.ask()
+        candidates, key = self.ask()
         scores: list[float] = []
         try:
-            self.task.score_all(candidates, scores)
-            self.trial.tell(np.array(scores, float))
+            self.evaluator.evaluate(candidates, key, scores)
+            self.trial.tell(scores)
         except BaseException:
-            self._cut_short = list(zip(candidates, scores, strict=False))
+            with suppress(InputError):
+                known = as_scores(scores, len(scores))
+                self._cut_short = list(zip(candidates, known, strict=False))
             raise
+        self.driver.after_generation()
 
-    def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.seconds, self.trial.snapshot())
+    def checkpoint(self) -> Checkpoint | None:
+        """None after an exception has left the method in the middle of a step."""
+        saved = self.driver.save()
+        return saved and Checkpoint(self._settings, self.seconds, *saved)
 
     def resume(self, checkpoint: Checkpoint) -> None:
-        self.trial.restore(checkpoint.snapshot)
+        """Raises InputError, and changes nothing, if the checkpoint is not of this trial."""
+        if checkpoint.settings != self._settings:
+            raise InputError("the checkpoint is of other settings, or of another version")
+        state = checkpoint.state
+        if checkpoint.is_stored and (fresh := self.driver.save()):
+            state = checkpoint.unpickled_state(fresh[1])
+        self.driver.restore(checkpoint.snapshot, state)
         self.seconds = checkpoint.seconds
 
-    def result(self, finish: bool = True) -> Result[C] | None:
+    @cached_property
+    def _settings(self) -> str:
+        """A digest of all that this trial's course depends on."""
+        task, method = self.task, self.method
+        scoring = self._setup.evaluator is None, self.evaluator.deterministic
+        return digest(
+            [
+                [task.kind, task.describe(), task.goal, scoring],
+                [method.name, method.version, method.settings()],
+                [self.budget.settings(), self._key, [start.to_dict() for start in self._starts]],
+            ]
+        )
+
+    def result(self, simplify: bool = True) -> Result[C] | None:
         """The outcome so far, or None if nothing has been scored."""
         generations, evaluations, simulated = self.trial.counts
         rows, leader = self.trial.history, self.trial.best
-        leaders = [(self._wrap(leader[0]), leader[1])] if leader else []
+        leaders = [(self.driver.wrap([leader[0]])[0], leader[1])] if leader else []
         if not (leaders := leaders + self._cut_short):
             return None
         if rows and rows[-1][0] < generations - 1:
             rows.append((generations - 1, evaluations, *rows[-1][2:]))
         best, score = max(leaders, key=lambda pair: pair[1])
         return Result(
-            best=self.method.finish(self.task, best) if finish else best,
+            best=self.task.simplified(best) if simplify and self.method.simplifies_best else best,
             score=score,
             stopped=self.stopped or "unfinished",
             generations=max(generations - 1, 0),
@@ -151,11 +165,12 @@ class Run(Generic[C]):
 def advance(runs: Sequence[Run[Any]]) -> None:
     """Do one bounded slice of work on runs that share their task and method."""
     began = time.perf_counter()
-    method = runs[0].method
-    if runs[0].task.evaluator:
-        trials = [run.trial for run in runs]
-        method.select(trials)
-        _core.advance(trials, SLICE_SECONDS)
+    if runs[0].evaluator.core:
+        drivers = [run.driver for run in runs]
+        drivers[0].before_generation(drivers)
+        _core.advance([run.trial for run in runs], SLICE_SECONDS)
+        for driver in drivers:
+            driver.after_generation()
     else:
         for run in runs:
             run.score_generation()

@@ -7,7 +7,7 @@ from typing import Generic, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evomata.tasks.base import C
+from evomata.spaces.base import C
 
 #: Why a search ended: it reached the goal, spent a budget, or is not over.
 Stop: TypeAlias = Literal["goal", "generations", "evaluations", "seconds", "unfinished"]

@@ -1,17 +1,14 @@
 """Carrying out a plan."""
 
 from dataclasses import replace
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from evomata.common.errors import InputError, attach_result
-from evomata.search.loop import choose_seed
-from evomata.studies import catalogue
+from evomata.common.errors import attach_result
+from evomata.common.seeds import choose_seed
 from evomata.studies.folder import Folder
 from evomata.studies.local import Scheduler
-from evomata.studies.plan import Job, Plan
+from evomata.studies.plan import Plan
+from evomata.studies.probes import check_for_changes
 from evomata.studies.recorder import Progress, Recorder
 from evomata.studies.results import Study
 
@@ -19,9 +16,6 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from evomata.studies.remote import Dispatcher
-
-#: How many stored candidates of each kind are scored again to see if a function has changed.
-PROBES = 16
 
 
 def conduct(
@@ -32,11 +26,11 @@ def conduct(
     progress: Progress | None = None,
 ) -> Study:
     """Run whatever the folder lacks. After Ctrl-C the study is returned incomplete."""
-    plan.check_arms()
+    plan.check_arms(is_stored=folder is not None)
     plan = folder.claim(plan) if folder else replace(plan, seed=choose_seed(plan.seed))
     recorder = Recorder(plan, folder, progress)
     if folder:
-        probes = _probe(plan, folder, recorder)
+        probes = check_for_changes(plan, folder, recorder.results)
         if not folder.holds_more_than(plan):
             folder.write_manifest(plan, probes)
     work = plan, recorder.unfinished(), recorder.checkpoints, recorder.results, threads
@@ -62,38 +56,3 @@ def conduct(
     finally:
         recorder.close(runner.checkpoints)
     return so_far()
-
-
-def _probe(plan: Plan, folder: Folder, recorder: Recorder) -> list[Any]:
-    """Notice a change in a user's function, which no setting shows, by scoring candidates again.
-
-    Returns the random candidates and scores that the manifest keeps for this.
-    """
-    task = plan.task
-    if task.evaluator:
-        return []
-    if (manifest := folder.manifest()) is None:
-        runs = (plan.start(Job(next(iter(plan.arms)), -number)) for number in range(1, PROBES + 1))
-        candidates = list(islice(chain.from_iterable(run.ask() for run in runs), PROBES))
-        return [[c.to_dict(), s] for c, s in zip(candidates, task.scores(candidates), strict=True)]
-    probes = list(manifest.get("probes", []))
-    known = [(catalogue.candidate_from(document), score) for document, score in probes]
-    # Under noise a trial's best was partly lucky, so only the random candidates can be compared.
-    results = [] if task.noisy else list(recorder.results.values())[:PROBES]
-    known += [(result.best, result.score) for result in results]
-    then, now = (
-        np.array([score for _, score in known]),
-        np.array(task.scores([c for c, _ in known])),
-    )
-    if task.noisy:
-        changed = len(now) > 4 and abs((now - then).mean()) > 2 * (now - then).std() + 1e-9
-    else:
-        changed = not np.allclose(then, now, rtol=1e-12, atol=0)
-    if changed:
-        worst = abs(now - then).argmax()
-        advice = "" if task.noisy else "; if it is random, make the task with noisy=True"
-        raise InputError(
-            f"{folder.path} holds a different study: a stored machine scored {then[worst]} and now "
-            f"scores {now[worst]}. If the function has changed, choose another folder{advice}"
-        )
-    return probes

@@ -1,6 +1,5 @@
 """A study as a TOML file."""
 
-import dataclasses
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import Any
 
 from evomata.common import files
 from evomata.common.errors import InputError, brief, located, unknown
-from evomata.common.settings import Settings
+from evomata.common.settings import Settings, checked, explained_fields
 from evomata.search.loop import Budget
+from evomata.spaces.machines import load_starts
 from evomata.studies import catalogue
 from evomata.studies.plan import Plan
 
@@ -35,7 +35,9 @@ def to_plan(document: dict[str, Any], folder: Path = Path()) -> Plan:
     """Data files are looked for relative to `folder`."""
     budget_keys = list(Budget().settings())
     for key in document:
-        if key not in (keys := ["version", "trials", "seed", *budget_keys, "task", "arms"]):
+        if key not in (
+            keys := ["version", "trials", "seed", *budget_keys, "start", "task", "arms"]
+        ):
             raise unknown("key", key, keys)
     if document.get("version", VERSION) != VERSION:
         raise InputError(f"this Evomata reads version {VERSION}, not {brief(document['version'])}")
@@ -52,7 +54,9 @@ def to_plan(document: dict[str, Any], folder: Path = Path()) -> Plan:
             methods[name] = method.from_table(settings)
     budget = Budget.from_table({key: document[key] for key in budget_keys if key in document})
     given = {key: document[key] for key in ("trials", "seed") if key in document}
-    return Plan(task, methods, budget=budget, **given)
+    start = checked("start", document.get("start", []), str | list[str])
+    starts = load_starts([folder / name for name in ([start] if isinstance(start, str) else start)])
+    return Plan(task, methods, budget=budget, starts=starts, **given)
 
 
 def _split(table: Any, key: str, category: str) -> tuple[Any, dict[str, Any]]:
@@ -78,6 +82,7 @@ def to_toml(plan: Plan, about: str) -> str:
         _line("trials", plan.trials, "in each arm; raise it to extend a finished study"),
         _line("seed", plan.seed, "unset, it is drawn once and kept in the run folder"),
         *_lines(Budget, configuration),
+        _line("start", None, "a machine's file, or a list of them, for every trial to go on from"),
         "\n[task]",
         _line("kind", plan.task.kind),
         *_lines(catalogue.find("task", plan.task.kind), configuration["task"]),
@@ -89,7 +94,7 @@ def to_toml(plan: Plan, about: str) -> str:
 
 
 def _lines(kind: type[Settings], values: dict[str, Any]) -> Iterator[str]:
-    for field in dataclasses.fields(kind):
+    for field in explained_fields(kind):
         yield _line(field.name, values.get(field.name), field.metadata["about"])
 
 

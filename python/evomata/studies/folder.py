@@ -17,12 +17,13 @@ from typing import Any
 from evomata import _core
 from evomata.common import files
 from evomata.common.errors import InputError, StorageError, brief, located
-from evomata.search.loop import Checkpoint, choose_seed
+from evomata.common.seeds import choose_seed
+from evomata.search.checkpoint import Checkpoint
 from evomata.search.result import History, Result
 from evomata.studies import catalogue
 from evomata.studies.plan import Job, Plan
 
-FORMAT, VERSION = "evomata.study", 1
+FORMAT, VERSION = "evomata.study", 2
 MANIFEST, DATABASE = "study.json", "trials.sqlite"
 SUMMARIES = ("report.html", "statistics.json", "trials.csv", "history.csv")
 
@@ -73,7 +74,7 @@ class Folder:
                 isinstance(manifest.get(key), dict) for key in ("configuration", "identity")
             ):
                 raise InputError("the configuration or the identity is missing")
-        return dict(manifest)
+        return _from_version_1(manifest) if manifest["version"] == 1 else dict(manifest)
 
     def holds_more_than(self, plan: Plan) -> bool:
         """Whether the folder's files describe a finished study of more trials, and so must stay."""
@@ -81,15 +82,14 @@ class Folder:
         more = manifest is not None and manifest["configuration"].get("trials", 0) > plan.trials
         return more and (self.path / "trials.csv").exists()
 
-    def write_manifest(self, plan: Plan, probes: list[Any]) -> None:
+    def write_manifest(self, plan: Plan, probes: dict[str, Any]) -> None:
         manifest = {
             "format": FORMAT,
             "version": VERSION,
             "evomata": _core.VERSION,
             "configuration": plan.configuration(),
             "identity": plan.identity(),
-            "probes": probes,
-        }
+        } | probes
         if manifest != self.manifest():
             # Whatever describes another number of trials is out of date.
             for name in SUMMARIES:
@@ -104,13 +104,14 @@ class Folder:
             return {Job(arm, trial): _decode(text) for arm, trial, text in rows}
 
     def checkpoints(self) -> dict[Job, Checkpoint]:
-        """A damaged one is left out: its trial starts again, and ends the same."""
+        """One that is damaged or of an older form is left out, so its trial starts again."""
         with self._database() as database:
             rows = database.execute("SELECT * FROM checkpoints")
             return {
-                Job(arm, trial): Checkpoint(seconds, snapshot)
-                for arm, trial, seconds, crc, snapshot in rows
-                if zlib.crc32(snapshot) == crc
+                Job(arm, trial): checkpoint
+                for arm, trial, seconds, crc, stored in rows
+                if zlib.crc32(stored) == crc
+                and (checkpoint := Checkpoint.from_bytes(seconds, stored))
             }
 
     def save(
@@ -121,7 +122,7 @@ class Folder:
             database.executemany(
                 "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?)",
                 (
-                    (*job, at.seconds, zlib.crc32(at.snapshot), at.snapshot)
+                    (*job, at.seconds, zlib.crc32(stored := at.to_bytes()), stored)
                     for job, at in checkpoints.items()
                 ),
             )
@@ -169,6 +170,14 @@ class Folder:
             raise StorageError(f"cannot save in {self.path}: {error}") from None
         except OSError as error:
             raise StorageError(f"cannot save in {self.path}: {error.strerror}") from None
+
+
+def _from_version_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """There one version of the algorithms stood for every method, and each began at it."""
+    identity = manifest["identity"]
+    versions = dict.fromkeys(identity.get("arms", ()), identity.get("algorithms"))
+    changes = {"version": VERSION, "identity": identity | {"algorithms": versions}}
+    return manifest | changes | {"fingerprints": {}}
 
 
 def _differences(stored: Any, given: Any, place: str) -> Iterator[str]:

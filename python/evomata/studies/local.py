@@ -11,7 +11,8 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
-from evomata.search.loop import Checkpoint, Run, advance
+from evomata.search.checkpoint import Checkpoint
+from evomata.search.loop import Run, advance
 from evomata.search.result import Result
 from evomata.studies.plan import Job, Plan
 
@@ -25,15 +26,20 @@ class Scheduler:
         results: MutableMapping[Job, Result[Any]],
         threads: int,
     ) -> None:
-        # A user's function runs on the caller's thread, as it need not be safe on others.
-        self._threads = min(threads, max(len(jobs), 1)) if plan.task.evaluator else 1
-        self._threads_each = threads // self._threads
         self._plan, self._checkpoints, self._results = plan, checkpoints, results
-        self._together = {
-            arm: method.together(plan.task) if plan.task.evaluator else 1
+        self._jobs, self._all_threads = jobs, threads
+        evaluator, space = plan.task.evaluator, plan.task.space()
+        # A user's code runs on the caller's thread, as it need not be safe on others.
+        self._is_parallel = {
+            arm: evaluator.thread_safe and not method.calls_user_code
             for arm, method in plan.arms.items()
         }
-        self._waiting = deque(jobs)
+        self._at_once = {
+            arm: method.trials_at_once(space) if evaluator.core and self._is_parallel[arm] else 1
+            for arm, method in plan.arms.items()
+        }
+        self._threads = 1
+        self._waiting: deque[Job] = deque()
         self._live: dict[Job, Run[Any]] = {}
         self._idle: list[Job] = []
         self._changed = threading.Condition()
@@ -42,6 +48,14 @@ class Scheduler:
 
     def run(self, between_slices: Callable[[], bool | None]) -> None:
         """Work until all is done, or until the callback, which runs on this thread, says True."""
+        for is_parallel in True, False:
+            jobs = [job for job in self._jobs if self._is_parallel[job.arm] == is_parallel]
+            if jobs and not (self._live or self._waiting):
+                self._threads = min(self._all_threads, len(jobs)) if is_parallel else 1
+                self._waiting, self._stopping = deque(jobs), False
+                self._run_waiting(between_slices)
+
+    def _run_waiting(self, between_slices: Callable[[], bool | None]) -> None:
         helpers = [threading.Thread(target=self._help) for _ in range(self._threads - 1)]
         try:
             for helper in helpers:
@@ -58,7 +72,7 @@ class Scheduler:
             raise self._failure
 
     def checkpoints(self) -> dict[Job, Checkpoint]:
-        return {job: run.checkpoint() for job, run in self._live.copy().items()}
+        return {job: at for job, run in self._live.copy().items() if (at := run.checkpoint())}
 
     def unfinished(self) -> dict[Job, Result[Any]]:
         """The best so far of the trials under way."""
@@ -106,7 +120,7 @@ class Scheduler:
                 self._changed.wait(timeout=0.05)
                 return []
             arm = self._idle[0].arm
-            share = min(self._together[arm], -(-len(self._live) // self._threads))
+            share = min(self._at_once[arm], -(-len(self._live) // self._threads))
             jobs = list(takewhile(lambda job: job.arm == arm, self._idle[:share]))
             del self._idle[: len(jobs)]
             if self._idle:
@@ -115,9 +129,9 @@ class Scheduler:
 
     def _admit(self) -> None:
         """Start waiting jobs until there is a full hand of runs to deal."""
-        while self._waiting and len(self._idle) < self._together[self._waiting[0].arm]:
+        while self._waiting and len(self._idle) < self._at_once[self._waiting[0].arm]:
             job = self._waiting.popleft()
             checkpoint = self._checkpoints.pop(job, None)
-            self._live[job] = self._plan.start(job, checkpoint, self._threads_each)
+            self._live[job] = self._plan.begin(job, checkpoint, self._all_threads // self._threads)
             if not self._collect(job):
                 self._idle.append(job)

@@ -1,6 +1,6 @@
 """What a study is to do."""
 
-import json
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple
@@ -8,9 +8,12 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta
 
 from evomata.common.errors import InputError, brief, located
-from evomata.common.settings import checked
+from evomata.common.seeds import choose_seed
+from evomata.common.settings import as_json, checked, digest
+from evomata.machines.machine import Machine
 from evomata.methods.base import Method
-from evomata.search.loop import ALGORITHMS_VERSION, Budget, Checkpoint, Run, check_pair, choose_seed
+from evomata.search.checkpoint import Checkpoint
+from evomata.search.loop import Budget, Run, check_pair
 from evomata.tasks.base import BaseTask
 
 MAX_TRIALS = 1_000_000
@@ -30,6 +33,8 @@ class Plan:
     #: None until one is drawn, or taken from the run folder.
     seed: int | None = None
     budget: Budget = field(default_factory=Budget)
+    #: Every trial goes on from these.
+    starts: tuple[Machine, ...] = ()
 
     def __post_init__(self) -> None:
         trials = checked("trials", self.trials, Annotated[int, Meta(ge=1, le=MAX_TRIALS)])
@@ -45,32 +50,47 @@ class Plan:
             with located(f"arm {name!r}"):
                 check_pair(self.task, method)
 
-    def check_arms(self) -> None:
-        """Refuse now whatever would be refused when an arm's turn comes."""
+    def check_arms(self, is_stored: bool) -> None:
+        """Refuse now whatever would be refused when an arm's turn comes, or its first save."""
         for name, method in self.arms.items():
             with located(f"arm {name!r}"):
-                Run(self.task, method, self.budget, seed=0)
+                run = Run(self.task, method, self.budget, seed=0, starts=self.starts)
+                if is_stored and method.calls_user_code and (checkpoint := run.checkpoint()):
+                    checkpoint.to_bytes()
 
     def jobs(self) -> list[Job]:
         return [Job(arm, trial) for arm in self.arms for trial in range(self.trials)]
 
-    def start(self, job: Job, checkpoint: Checkpoint | None = None, threads: int = 1) -> Run[Any]:
+    def begin(self, job: Job, checkpoint: Checkpoint | None = None, threads: int = 1) -> Run[Any]:
+        """Where a stored checkpoint cannot be used, the trial starts again, and ends the same."""
         assert self.seed is not None
-        run = Run(self.task, self.arms[job.arm], self.budget, self.seed, *job, threads)
-        if checkpoint:
-            run.resume(checkpoint)
+        method = self.arms[job.arm]
+        run = Run(self.task, method, self.budget, self.seed, *job, threads, starts=self.starts)
+        try:
+            if checkpoint:
+                run.resume(checkpoint)
+        except InputError as error:
+            if not (checkpoint and checkpoint.is_stored):
+                raise
+            if method.calls_user_code:
+                message = f"trial {job.trial} of arm {job.arm!r} starts again: {error}"
+                warnings.warn(message, RuntimeWarning, stacklevel=1)
         return run
 
     def configuration(self) -> dict[str, Any]:
-        """Every setting, in the form of a configuration file."""
+        """Every setting, in the form of a configuration file. A start is given whole."""
         arms = {name: {"method": arm.name} | arm.settings() for name, arm in self.arms.items()}
         task = {"kind": self.task.kind} | self.task.settings()
         top = {"trials": self.trials, "seed": self.seed} | self.budget.settings()
-        return dict(json.loads(json.dumps(top | {"task": task, "arms": arms})))
+        start = {"start": [start.to_dict() for start in self.starts]} if self.starts else {}
+        return dict(as_json(top | {"task": task, "arms": arms} | start))
 
     def identity(self) -> dict[str, Any]:
         """All that the result of a trial depends on."""
-        identity = self.configuration() | {"algorithms": ALGORITHMS_VERSION}
-        identity["task"] = {"kind": self.task.kind} | json.loads(json.dumps(self.task.describe()))
+        identity = self.configuration()
+        identity["task"] = {"kind": self.task.kind} | as_json(self.task.describe())
+        identity["algorithms"] = {name: method.version for name, method in self.arms.items()}
+        if self.starts:
+            identity["start"] = digest(identity["start"])
         del identity["trials"]
         return identity

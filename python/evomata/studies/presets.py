@@ -160,7 +160,7 @@ def beside_published(study: Study) -> tuple[Preset, list[list[str]]] | None:
             continue
         plan = preset.plan()
         theirs = plan.configuration()
-        same = all(theirs[key] == ours[key] for key in ours.keys() - {"task"})
+        same = all(theirs.get(key) == ours[key] for key in ours.keys() - {"task"})
         if same and plan.task.describe() == study.task.describe():
             rows = [
                 [f.arm, f.label, f.ours(study.arms[f.arm]), f.published] for f in preset.figures

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from evomata.search.loop import Checkpoint
+from evomata.search.checkpoint import Checkpoint
 from evomata.search.result import Result
 from evomata.studies.folder import Folder
 from evomata.studies.plan import Job, Plan

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from evomata.common.errors import InputError
-from evomata.search.loop import Checkpoint
+from evomata.search.checkpoint import Checkpoint
 from evomata.search.result import Result
 from evomata.studies.local import Scheduler
 from evomata.studies.plan import Job, Plan
@@ -95,13 +95,18 @@ class Dispatcher:
 
 
 def _check_picklable(plan: Plan) -> None:
-    try:
-        pickle.dumps(plan.task)
-    except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise InputError(
-            f"the task cannot be sent to other processes ({error}); "
-            "define its function at the top level of a module"
-        ) from None
+    parts: dict[str, object] = {"the task": plan.task}
+    for arm, method in plan.arms.items():
+        run = plan.begin(Job(arm, 0)) if method.calls_user_code else None
+        parts[f"arm {arm!r}"] = method, run and run.checkpoint()
+    for name, part in parts.items():
+        try:
+            pickle.dumps(part)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise InputError(
+                f"{name} cannot be sent to other processes ({error}); "
+                "define its functions and classes at the top level of a module"
+            ) from None
 
 
 @contextmanager

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from evomata.common import files
 from evomata.common.errors import InputError, brief
+from evomata.common.threads import choose_threads
 from evomata.methods.base import Method
-from evomata.search.loop import Budget, choose_threads
+from evomata.search.loop import Budget
+from evomata.spaces.machines import Start, load_starts
 from evomata.studies import exports
 from evomata.studies.conduct import conduct
 from evomata.studies.folder import Folder
@@ -26,6 +28,7 @@ def study(
     task: BaseTask[Any],
     arms: Mapping[str, Method],
     *,
+    start: Start = None,
     trials: int = 50,
     seed: int | None = None,
     max_evaluations: int | None = None,
@@ -38,14 +41,14 @@ def study(
 ) -> Study:
     """Run each named method `trials` times on the task, and compare them.
 
-    With `out`, everything is saved in that folder as it happens, and the same call resumes or
-    extends the study. Ctrl-C ends it with a warning and returns it incomplete. Any other exception
-    passes through, with the study so far as its attribute `evomata_result`.
+    Every trial goes on from `start`, as in `evolve`. With `out`, everything is saved in that folder
+    as it happens, and the same call resumes or extends the study. Ctrl-C ends it with a warning and
+    returns it incomplete. Any other exception passes through, with the study so far as its
+    attribute `evomata_result`.
     """
     budget = Budget(max_evaluations=max_evaluations, max_seconds=max_seconds)
-    found = run_plan(
-        Plan(task, arms, trials, seed, budget), out, report, threads, executor, progress
-    )
+    plan = Plan(task, arms, trials, seed, budget, load_starts(start))
+    found = run_plan(plan, out, report, threads, executor, progress)
     if not found.complete:
         warnings.warn("interrupted: the study is incomplete", RuntimeWarning, stacklevel=2)
     return found

@@ -1,67 +1,52 @@
-"""What the loop asks of a task."""
+"""What a search asks of a task."""
 
-import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from evomata import _core
-from evomata.common.errors import InputError, brief
-from evomata.common.files import PathLike
 from evomata.common.settings import Settings
 from evomata.machines.machine import Machine
-from evomata.machines.table import Signature, Symbol
+from evomata.machines.table import Signature
+from evomata.spaces.base import C, Space
+from evomata.spaces.machines import MachineSpace
+from evomata.tasks.evaluator import Evaluator, FunctionEvaluator
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-class Candidate(Protocol):
-    #: What `size` counts.
-    unit: ClassVar[str]
+class Exhibit(NamedTuple):
+    """What a report shows of an arm's best."""
 
-    @property
-    def size(self) -> int: ...
-    @classmethod
-    def from_dict(cls, document: dict[str, Any]) -> Self: ...
-    def to_dict(self) -> dict[str, Any]: ...
-    def save(self, path: PathLike) -> None: ...
-
-
-C = TypeVar("C", bound=Candidate)
-
-
-def as_scores(values: Any, count: int) -> NDArray[np.float64]:
-    """`count` finite numbers, or an error that says what is wrong with the values."""
-    try:
-        scores = np.asarray(list(values) if isinstance(values, Iterator) else values)
-    except ValueError:
-        scores = np.array(None)
-    if scores.dtype.kind not in "biuf":
-        raise InputError(f"expected {count} scores, each one number, got {brief(values)}")
-    if scores.shape != (count,):
-        raise InputError(
-            f"expected {count} scores, one for each candidate, got shape {scores.shape}"
-        )
-    if not (finite := np.isfinite(scores)).all():
-        at = finite.argmin()
-        raise InputError(f"score {at} is {scores[at]}; give a finite number, a low one for failure")
-    return scores.astype(float)
+    shown: Any
+    #: Each has a `label` and a list of `steps`, and whatever else `script` needs to play it.
+    replays: Sequence[dict[str, Any]] = ()
+    script: str = ""
 
 
 class BaseTask(ABC, Generic[C]):
-    """Scores candidates. Higher is better."""
+    """A space of candidates, and a way to score them. Higher is better."""
 
-    #: The task's name in a configuration file.
-    kind: ClassVar[str]
+    #: The task's name in a study's files.
+    kind: ClassVar[str] = "own"
     #: The budget of a search that has no other.
     default_evaluations: ClassVar[int] = 100_000
+    #: Of the picture that `draw` makes; None if there is none.
+    caption: ClassVar[str | None] = None
+
+    @abstractmethod
+    def space(self, seed: int = 0, starts: Sequence[Machine] = ()) -> Space[C]:
+        """The candidates that it allows. `seed` is for those that the space makes."""
+
+    @abstractmethod
+    def score(self, candidate: C) -> float:
+        """One candidate's score. Every search goes by this, also where a subclass overrides it."""
 
     @property
-    @abstractmethod
     def goal(self) -> float | None:
         """The score that ends a search, if there is one."""
+        return None
 
     @property
     def best_possible(self) -> float | None:
@@ -69,61 +54,76 @@ class BaseTask(ABC, Generic[C]):
 
     @property
     def noisy(self) -> bool:
-        """Whether survivors are to be scored again in each generation."""
+        """Whether a candidate's score may differ from call to call."""
         return False
 
-    @property
-    def least_batch(self) -> int:
-        """How many candidates it takes for a call of `score_all` to be worth its cost."""
-        return 1
-
-    @property
-    def evaluator(self) -> Any:
-        """The core's scorer for this task, or None if `score_all` must be called."""
-        return None
-
-    @abstractmethod
-    def score(self, candidate: C) -> float:
-        """One candidate's score."""
-
-    def score_all(self, candidates: Sequence[C], scores: list[float]) -> None:
-        """Append each score as it is known, so that the first ones outlive a failure."""
-        for candidate in candidates:
-            scores.append(self.score(candidate))
-
-    def scores(self, candidates: Sequence[C]) -> list[float]:
-        scores: list[float] = []
-        self.score_all(candidates, scores)
-        return scores
+    def make_evaluator(self) -> Evaluator[C]:
+        """What gives the scores of `score` to a search. Override this to offer a faster way."""
+        return FunctionEvaluator(self.score, deterministic=not self.noisy)
 
     def simplify(self, candidate: C) -> C:
         """A candidate with the same score that is no larger."""
         return candidate
 
-    @abstractmethod
+    @property
+    def evaluator(self) -> Evaluator[C]:
+        """That of `make_evaluator`, unless a subclass has since changed what a score is."""
+        if self._is_current("make_evaluator"):
+            evaluator = self.make_evaluator()
+            if not (self.noisy and evaluator.deterministic):
+                return evaluator
+        return BaseTask.make_evaluator(self)
+
+    def simplified(self, candidate: C) -> C:
+        """As by `simplify`, unless a subclass has since changed what a score is."""
+        return self.simplify(candidate) if self._is_current("simplify") else candidate
+
+    def _is_current(self, shortcut: str) -> bool:
+        """Whether the class that defines a shortcut has this task's score and alphabets."""
+        owner = next(kind for kind in type(self).__mro__ if shortcut in vars(kind))
+        given = (name for name in ("score", "signature") if _is_concrete(owner, name))
+        return "score" not in vars(self) and all(
+            getattr(owner, name) is getattr(type(self), name) for name in given
+        )
+
     def settings(self) -> dict[str, Any]:
-        """How the task was made, for JSON. Data is given by its name."""
+        """How the task was made. Data is given by its name."""
+        return {}
 
     def describe(self) -> dict[str, Any]:
-        """All that scores depend on, for JSON. Data is given by its digest."""
+        """All that scores depend on. Data is given by its digest."""
         return self.settings()
+
+    def draw(self, axes: "Axes") -> None:
+        """Draw the task itself, for a report."""
+
+    def exhibit(self, candidate: C) -> Exhibit:
+        return Exhibit(candidate)
 
     def __getstate__(self) -> dict[str, Any]:
         """The core's objects cannot be pickled, and are rebuilt on first use."""
-        return {name: value for name, value in vars(self).items() if name != "evaluator"}
+        return {name: value for name, value in vars(self).items() if name != "core"}
+
+
+def _is_concrete(kind: type, name: str) -> bool:
+    """A class that leaves `name` to its subclasses has written its shortcuts for them all."""
+    return hasattr(kind, name) and not getattr(getattr(kind, name), "__isabstractmethod__", False)
 
 
 class TaskSettings(Settings):
-    """What the table `[task]` of a configuration file is read into."""
+    """The base of a task that is a frozen dataclass, whose fields are its settings."""
 
     @classmethod
     def make_task(cls, table: dict[str, Any], folder: Path) -> Any:
-        """Usually the settings are the task. Data files are looked for relative to `folder`."""
+        """The task of a configuration file's table `[task]`. Data is looked for in `folder`."""
         return cls.from_table(table)
 
 
 class MachineTask(BaseTask[Machine]):
-    """A task for every method that makes machines."""
+    """The base of a task for machines. A subclass gives a `signature` and a `score`."""
+
+    #: A task offers a climb its own neighbourhood by way of a subclass.
+    space_type: ClassVar[type[MachineSpace]] = MachineSpace
 
     @property
     @abstractmethod
@@ -135,15 +135,6 @@ class MachineTask(BaseTask[Machine]):
         """Whether those machines say something before their first input."""
         return False
 
-    @property
-    def hints(self) -> Mapping[Symbol, Symbol]:
-        """For some inputs, the output that is usually best. A search may lean toward it."""
-        return {}
-
-    @property
-    def evaluator(self) -> _core.MachineEvaluator | None:
-        return None
-
-    def climb(self, settings: dict[str, Any], evaluator: Any, setup: str) -> _core.Trial:
-        """Begin a climb. A task that knows better steps than random ones can offer them here."""
-        return _core.climb_machines(json.dumps(settings), evaluator, setup)
+    def space(self, seed: int = 0, starts: Sequence[Machine] = ()) -> MachineSpace:
+        form = self.signature, self.has_initial_output
+        return self.space_type(*form, self.best_possible, seed, starts)

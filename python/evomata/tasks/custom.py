@@ -1,6 +1,5 @@
 """The user's own task: a Python function of a machine, or of a whole population."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
@@ -10,7 +9,8 @@ from evomata.common.settings import checked
 from evomata.machines.machine import Machine
 from evomata.machines.population import Population
 from evomata.machines.table import Signature, Symbol, alphabet
-from evomata.tasks.base import MachineTask, as_scores
+from evomata.tasks.base import MachineTask
+from evomata.tasks.evaluator import Evaluator, FunctionEvaluator, as_score, as_scores
 
 
 class Task(MachineTask):
@@ -38,7 +38,7 @@ class Task(MachineTask):
         if fitness is not None and not callable(fitness):
             raise InputError(f"fitness must be a function, not {brief(fitness)}")
         self._signature = Signature(alphabet("inputs", inputs), alphabet("outputs", outputs))
-        self._fitness = fitness
+        self._fitness = _no_fitness if fitness is None else fitness
         self._goal: float | None = checked("goal", goal, float | None)
         self._vectorized: bool = checked("vectorized", vectorized, bool)
         self._noisy: bool = checked("noisy", noisy, bool)
@@ -60,31 +60,14 @@ class Task(MachineTask):
     def has_initial_output(self) -> bool:
         return self._initial_output
 
-    @property
-    def least_batch(self) -> int:
-        return 64 if self._vectorized else 1
-
     def score(self, candidate: Machine) -> float:
         if self._vectorized:
-            return self.scores([candidate])[0]
-        score = self._function()(candidate)
-        try:
-            if (
-                not isinstance(score, str | bytes)
-                and not getattr(score, "ndim", 0)
-                and math.isfinite(score)
-            ):
-                return float(score)
-        except (TypeError, OverflowError):
-            pass
-        raise InputError(f"fitness must return one finite number, but it returned {brief(score)}")
+            return self.make_evaluator().scores([candidate])[0]
+        return as_score(self._fitness(candidate))
 
-    def score_all(self, candidates: Sequence[Machine], scores: list[float]) -> None:
-        if not self._vectorized:
-            return super().score_all(candidates, scores)
-        returned = self._function()(Population(candidates))
-        with located("fitness"):
-            return scores.extend(as_scores(returned, len(candidates)).tolist())
+    def make_evaluator(self) -> Evaluator[Machine]:
+        kind = _PopulationEvaluator if self._vectorized else FunctionEvaluator[Machine]
+        return kind(self._fitness, not self._noisy)
 
     def prune(self, machine: Machine) -> Machine:
         """The machine without the states and sub-modules that `fitness` never reaches."""
@@ -113,10 +96,23 @@ class Task(MachineTask):
             "initial_output": self._initial_output,
         }
 
-    def _function(self) -> Callable[[Any], Any]:
-        if self._fitness is None:
-            raise InputError("this task has no fitness function; give it one, or use a Search")
-        return self._fitness
+
+def _no_fitness(_candidate: object) -> float:
+    raise InputError("this task has no fitness function; give it one, or use a Search")
+
+
+class _PopulationEvaluator(Evaluator[Machine]):
+    """Calls a function once for a whole batch."""
+
+    least_batch = 64
+
+    def __init__(self, function: Callable[[Population], Any], deterministic: bool) -> None:
+        self._function, self.deterministic = function, deterministic
+
+    def evaluate(self, candidates: Sequence[Machine], key: int, scores: list[float]) -> None:
+        returned = self._function(Population(candidates))
+        with located("fitness"):
+            scores += as_scores(returned, len(candidates))
 
 
 class _Watched(Machine):

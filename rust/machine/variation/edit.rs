@@ -5,8 +5,8 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use super::{ModuleSpace, Space};
 use crate::machine::link::{self, BLOCK, NEXT};
+use crate::machine::space::{MachineSpace, ModuleSpace};
 use crate::machine::{Link, MAIN, Machine, Module};
 use crate::random::{Draw, Rng};
 
@@ -24,8 +24,9 @@ pub struct Edit<'a> {
 }
 
 impl<'a> Edit<'a> {
+    /// The space must have made or admitted the machine.
     #[inline(always)]
-    pub fn new(space: &'a Space, machine: &'a mut Machine, number: usize) -> Self {
+    pub fn new(space: &'a MachineSpace, machine: &'a mut Machine, number: usize) -> Self {
         let (space, inputs) = (&space.modules[number], machine.inputs);
         Edit {
             matters: false,

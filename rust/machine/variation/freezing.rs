@@ -1,25 +1,26 @@
 //! The operators of Angeline (1993), chapter 5: mutations that spare whatever is frozen.
 
 use fearless_simd::Simd;
-use serde::Deserialize;
 
 use super::edit::Edit;
 use super::schedule::{Kind, work_through};
-use super::{Child, Space, Variation};
+use super::{Child, Variation};
 use crate::error::{Result, ensure};
 use crate::machine::Link;
+use crate::machine::space::{FrozenCaps, MachineSpace};
 use crate::processor::dispatch_simd;
 use crate::random::{Draw, Fraction, Rng};
 
-#[derive(Deserialize)]
 pub struct Freezing {
+    space: MachineSpace,
+    settings: Settings,
+}
+
+pub struct Settings {
     pub freeze_chance: f64,
     pub unfreeze_chance: f64,
     pub max_freeze_links: usize,
     pub max_unfreeze_links: usize,
-    /// The largest share of the states that may be frozen.
-    pub frozen_states_cap: f64,
-    pub frozen_links_cap: f64,
     /// The chance that a mutation adds or deletes a state, and does not redraw part of a link.
     pub state_chance: f64,
     /// The chance that a link's output is redrawn, and not its next state.
@@ -42,7 +43,7 @@ static MUTATIONS: [Mutation; 5] = {
 
 /// An offspring in the making, and how much of it is frozen.
 struct Offspring<'a> {
-    settings: &'a Freezing,
+    caps: &'a FrozenCaps,
     edit: Edit<'a>,
     rng: Rng,
     frozen_states: usize,
@@ -55,31 +56,29 @@ struct Offspring<'a> {
 }
 
 impl Freezing {
-    pub fn checked(self) -> Result<Self> {
-        let caps = [self.frozen_states_cap, self.frozen_links_cap];
-        ensure!(caps.iter().all(|cap| (0.0..=0.99).contains(cap)), "caps must be 0 to 0.99");
+    pub fn new(space: MachineSpace, settings: Settings) -> Result<Self> {
         ensure!(
-            self.max_freeze_links.min(self.max_unfreeze_links) > 0,
+            space.modules.len() == 1 && space.min_states == 1,
+            "freezing takes flat machines, which may shrink to one state"
+        );
+        let Settings { freeze_chance, unfreeze_chance, state_chance, output_chance, .. } = settings;
+        let chances = [freeze_chance, unfreeze_chance, state_chance, output_chance];
+        ensure!(chances.iter().all(|chance| (0.0..=1.0).contains(chance)), "a chance is 0 to 1");
+        ensure!(
+            settings.max_freeze_links.min(settings.max_unfreeze_links) > 0,
             "at least 1 link is marked"
         );
-        Ok(self)
-    }
-
-    /// The most states and links that may be frozen in a machine of this size.
-    #[inline(always)]
-    fn caps(&self, states: usize, inputs: usize) -> (usize, usize) {
-        let most = |share: f64, count: usize| (share * f64::from(count as u32)) as u32 as usize;
-        (most(self.frozen_states_cap, states), most(self.frozen_links_cap, states * inputs))
+        Ok(Freezing { space, settings })
     }
 }
 
 impl<'a> Offspring<'a> {
     /// Sets and clears marks, and decides how many mutations there will be.
     #[inline(always)]
-    fn new(settings: &'a Freezing, space: &'a Space, child: Child<'a>) -> Self {
+    fn new(Freezing { space, settings }: &'a Freezing, child: Child<'a>) -> Self {
         let mut edit = Edit::new(space, child.machine, 0);
         let (mut frozen_states, mut frozen_links) = (0, 0);
-        if settings.freeze_chance > 0.0 {
+        if space.frozen_caps != FrozenCaps::default() {
             for link in edit.links() {
                 frozen_states += u32::from(link.state_frozen());
                 frozen_links += u32::from(link.frozen());
@@ -87,7 +86,7 @@ impl<'a> Offspring<'a> {
         }
         let links = f64::from(edit.links().len() as u32);
         let delete_chance = f64::from(edit.size() as u32) / f64::from(edit.max_size() as u32);
-        let Freezing { state_chance, output_chance, .. } = *settings;
+        let Settings { state_chance, output_chance, .. } = *settings;
         let bounds = [
             state_chance * delete_chance,
             state_chance,
@@ -95,9 +94,9 @@ impl<'a> Offspring<'a> {
             1.0,
         ];
         // An initial output is as likely to change as one link is to be picked.
-        let rest = if space.initial_output { links / (links + 1.0) } else { 1.0 };
+        let rest = if space.alphabets.initial_output { links / (links + 1.0) } else { 1.0 };
         let mut offspring = Offspring {
-            settings,
+            caps: &space.frozen_caps,
             edit,
             rng: child.rng,
             frozen_states: frozen_states as usize,
@@ -140,7 +139,7 @@ impl<'a> Offspring<'a> {
     fn set_marks(&mut self, freeze: bool, max_links: usize) {
         let (size, inputs) = (self.edit.size(), self.edit.inputs);
         let wanted = self.rng.between(1, max_links);
-        let (most_states, most_links) = self.settings.caps(size, inputs);
+        let (most_states, most_links) = self.caps.counts(size, inputs);
         let mark = |frozen: &mut usize, wanted: usize, most: usize| {
             let count = wanted.min(if freeze { most.saturating_sub(*frozen) } else { *frozen });
             *frozen = if freeze { *frozen + count } else { *frozen - count };
@@ -161,7 +160,7 @@ impl<'a> Offspring<'a> {
     #[inline(always)]
     fn may_delete(&mut self, state: usize) -> bool {
         let (left, inputs) = (self.edit.size() - 1, self.edit.inputs);
-        let (most_states, most_links) = self.settings.caps(left, inputs);
+        let (most_states, most_links) = self.caps.counts(left, inputs);
         let links = &*self.edit.links();
         let marked = |found, link: &Link| found | link.frozen() | link.state_frozen();
         let enters = |found, link: &Link| found | link.frozen() & (link.next() == state as u16);
@@ -208,11 +207,15 @@ impl<'a> Offspring<'a> {
 }
 
 impl Variation for Freezing {
-    fn vary(&self, space: &Space, children: Vec<Child>) -> Vec<bool> {
+    fn space(&self) -> &MachineSpace {
+        &self.space
+    }
+
+    fn vary(&self, children: Vec<Child>) -> Vec<bool> {
         let mut batch = Vec::with_capacity(children.len());
         dispatch_simd!(simd => {
             for child in children {
-                batch.push(Offspring::new(self, space, child));
+                batch.push(Offspring::new(self, child));
             }
             work_through(
                 &mut batch,

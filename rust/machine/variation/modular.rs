@@ -1,12 +1,12 @@
 //! The six operators of Chellapilla and Czarnecki (1999).
 
 use fearless_simd::Simd;
-use serde::Deserialize;
 
 use super::edit::Edit;
 use super::schedule::{Kind, work_through};
-use super::{Child, Space, Variation};
+use super::{Child, Variation};
 use crate::error::{Result, ensure};
+use crate::machine::space::MachineSpace;
 use crate::processor::dispatch_simd;
 use crate::random::{Draw, MAX_DISTINCT, Rng, Weighted, distinct};
 
@@ -22,7 +22,6 @@ enum Operator {
     NewControls,
 }
 
-#[derive(Deserialize)]
 pub struct Settings {
     pub mean_operators: f64,
     pub add_chance: f64,
@@ -38,6 +37,7 @@ pub struct Settings {
 /// The paper draws a Poisson number of operators, and applies some of them only by chance. The
 /// number that it does apply is then Poisson too, so only those are drawn here.
 pub struct Modular {
+    space: MachineSpace,
     applied: Weighted,
     /// Every operator with every count of states or links that it may change, and their chances.
     operations: Vec<(Operator, usize)>,
@@ -53,7 +53,7 @@ struct Offspring<'a> {
 }
 
 impl Modular {
-    pub fn new(settings: Settings, space: &Space) -> Result<Self> {
+    pub fn new(space: MachineSpace, settings: Settings) -> Result<Self> {
         let operators = [
             (Operator::AddStates, settings.add_chance, settings.max_added),
             (Operator::DeleteStates, settings.delete_chance, settings.max_deleted),
@@ -82,7 +82,7 @@ impl Modular {
             }
         }
         let applied = Weighted::poisson(settings.mean_operators * sum / operators.len() as f64);
-        Ok(Modular { applied, operations, chances: Weighted::new(&chances) })
+        Ok(Modular { space, applied, operations, chances: Weighted::new(&chances) })
     }
 
     #[inline(always)]
@@ -93,12 +93,7 @@ impl Modular {
     }
 
     #[inline(always)]
-    fn apply(
-        &self,
-        simd: impl Simd,
-        Offspring { edit, rng, operation, .. }: &mut Offspring,
-        min_states: usize,
-    ) {
+    fn apply(&self, simd: impl Simd, Offspring { edit, rng, operation, .. }: &mut Offspring) {
         let (operator, count) = self.operations[*operation];
         let (size, inputs) = (edit.size(), edit.inputs);
         match operator {
@@ -108,7 +103,7 @@ impl Modular {
                 }
             }
             Operator::DeleteStates => {
-                for _ in 0..count.min(size - min_states) {
+                for _ in 0..count.min(size - self.space.min_states) {
                     edit.delete_state(simd, rng.below(edit.size()), rng);
                 }
             }
@@ -134,7 +129,12 @@ impl Modular {
 }
 
 impl Variation for Modular {
-    fn vary(&self, space: &Space, children: Vec<Child>) -> Vec<bool> {
+    fn space(&self) -> &MachineSpace {
+        &self.space
+    }
+
+    fn vary(&self, children: Vec<Child>) -> Vec<bool> {
+        let space = &self.space;
         let batch = children.into_iter().map(|Child { machine, mut rng, .. }| {
             let mut fraction = rng.fraction();
             let edit = Edit::new(space, machine, fraction.below(space.modules.len()));
@@ -146,7 +146,7 @@ impl Variation for Modular {
             #[inline(always)]
             |offspring| self.plan(offspring),
             #[inline(always)]
-            |offspring| self.apply(simd, offspring, space.min_states),
+            |offspring| self.apply(simd, offspring),
         ));
         batch.iter().map(|offspring| offspring.edit.matters).collect()
     }

@@ -1,124 +1,106 @@
-//! A climber's steps among flat machines of one size.
+//! A climb's steps among flat machines of one size.
 
-use serde::Deserialize;
-
-use crate::error::{Result, ensure};
+use super::{Attempt, Neighbourhood};
+use crate::error::Result;
 use crate::machine::Machine;
-use crate::machine::variation::Space;
-use crate::machine::variation::edit::Edit;
-use crate::methods::climb::{ANOTHER_CHANGE, Attempt, Neighbourhood};
-use crate::random::{Draw, Rng};
-use crate::search::Member;
+use crate::machine::space::{Alphabets, MachineSpace, Shape};
+use crate::machine::variation::point;
+use crate::random::{Draw, Key, Rng};
+use crate::search::{Member, Space};
 
-/// One attempt in this many ignores the hints, so that they rule nothing out.
-const ATTEMPTS_FOR_A_FREE_ONE: u64 = 8;
-/// By attempt: the share of its score that having all of its allowance to spare is worth.
-const HASTES: [f64; 4] = [0.0, 0.04, 0.08, 0.16];
-
-#[derive(Deserialize)]
-pub struct Hints {
-    /// By input, the output to lean toward.
-    pub hints: Vec<Option<u16>>,
-}
-
-pub struct Machines {
-    space: Space,
-    hints: Vec<Option<u16>>,
-    /// Whether the task marks the links that it used. If not, all that can be reached count.
-    marks_use: bool,
-}
-
-impl Machines {
-    pub fn new(space: Space, Hints { hints }: Hints, marks_use: bool) -> Result<Self> {
-        ensure!(space.modules.len() == 1, "a climber's machines are flat");
-        ensure!(
-            space.min_states == space.modules[0].max_states,
-            "a climber's machines are of one size"
-        );
-        ensure!(hints.len() == space.inputs, "each input needs its hint, or none");
-        let known = |hint| space.modules[0].outputs.contains(hint);
-        ensure!(hints.iter().flatten().all(known), "a hint must be one of the outputs");
-        Ok(Machines { space, hints, marks_use })
+/// What a task knows that helps a climb. `()` knows nothing.
+pub trait Heuristic: Send + Sync + 'static {
+    /// The output that an attempt gives to every link on this input, if it fixes one.
+    fn output(&self, _input: usize, _attempt: Attempt) -> Option<u16> {
+        None
     }
 
-    #[inline]
-    fn hint(&self, input: usize, attempt: Attempt) -> Option<u16> {
-        self.hints[input].filter(|_| !attempt.variant.is_multiple_of(ATTEMPTS_FOR_A_FREE_ONE))
+    /// What an attempt climbs.
+    fn height(&self, member: &Member<Machine>, _attempt: Attempt) -> f64 {
+        member.score
+    }
+}
+
+impl Heuristic for () {}
+
+pub struct Machines<H> {
+    space: MachineSpace,
+    starts: Vec<Machine>,
+    heuristic: H,
+}
+
+impl<H: Heuristic> Machines<H> {
+    /// `key` draws the states that a smaller start gains.
+    pub fn new(
+        alphabets: Alphabets,
+        states: usize,
+        starts: &[&Machine],
+        key: Key,
+        heuristic: H,
+    ) -> Result<Self> {
+        let shape = Shape { min_states: states, ..Shape::up_to(vec![states]) };
+        let space = MachineSpace::new(alphabets, shape)?;
+        Ok(Machines { starts: space.adopt_all(starts, key)?, space, heuristic })
     }
 
     /// What the score does not depend on is free to be anything, so it is drawn afresh.
-    /// Returns how many links are used.
-    fn redraw_unused(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) -> usize {
-        let mut used = 0;
-        for row in machine.links_of_mut(0).chunks_exact_mut(self.space.inputs) {
-            for (input, link) in row.iter_mut().enumerate() {
-                used += usize::from(link.used());
-                if !link.used() {
-                    let drawn = self.space.modules[0].random_link(self.space.min_states, rng);
-                    *link = drawn.with_output(self.hint(input, attempt).unwrap_or(drawn.output()));
-                }
+    fn redraw_unused(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) {
+        for row in machine.links_of_mut(0).chunks_exact_mut(self.space.alphabets.inputs) {
+            for (input, link) in row.iter_mut().enumerate().filter(|(_, link)| !link.used()) {
+                let drawn = self.space.modules[0].random_link(self.space.min_states, rng);
+                let fixed = self.heuristic.output(input, attempt);
+                *link = drawn.with_output(fixed.unwrap_or(drawn.output()));
             }
         }
-        used
+    }
+
+    /// Each start gets a chain's first attempt. One attempt seldom gets all that a start has to
+    /// give, and a start may also be a dead end, so half of the other attempts go back to one.
+    fn start_for(&self, attempt: Attempt, rng: &mut Rng) -> Option<&Machine> {
+        match self.starts.get(attempt.chain as usize) {
+            Some(own) if attempt.is_first => Some(own),
+            _ if self.starts.is_empty() => None,
+            _ => self.starts.get(rng.below(2 * self.starts.len())),
+        }
     }
 }
 
-impl Neighbourhood for Machines {
+impl<H: Heuristic> Neighbourhood for Machines<H> {
     type Candidate = Machine;
+
+    fn space(&self) -> &dyn Space<Machine> {
+        &self.space
+    }
 
     fn blank(&self) -> Machine {
         self.space.blank()
     }
 
     fn restart(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) {
+        if let Some(start) = self.start_for(attempt, rng) {
+            return machine.clone_from(start);
+        }
         self.space.randomize(machine, rng);
         self.redraw_unused(machine, attempt, rng);
     }
 
-    fn mutate(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) -> bool {
-        if !self.marks_use {
-            machine.mark_reachable();
-        }
-        let used = self.redraw_unused(machine, attempt, rng);
-        let mut edit = Edit::new(&self.space, machine, 0);
-        let links = edit.links().len();
-        loop {
-            // The start is as likely to change as any one used link, and so is an initial output.
-            match rng.below(used + 1 + usize::from(self.space.initial_output)).checked_sub(used) {
-                Some(0) => edit.change_start(rng),
-                Some(_) => edit.change_initial_output(rng),
-                None => {
-                    let mut link = rng.below(links);
-                    while !edit.links()[link].used() {
-                        link = rng.below(links);
-                    }
-                    let hinted = self.hint(link % edit.inputs, attempt).is_some();
-                    let (next, output) =
-                        rng.pick(&[(true, false), (true, false), (false, true), (true, true)]);
-                    if next || hinted {
-                        edit.change_next(link, rng);
-                    }
-                    if output && !hinted {
-                        edit.change_output(link, rng);
-                    }
-                }
-            }
-            if !rng.chance(ANOTHER_CHANGE) {
-                return edit.matters;
-            }
-        }
+    fn assume_all_used(&self, machine: &mut Machine) {
+        machine.mark_reachable();
     }
 
-    /// An ant that is done early has time for more, so some attempts give up score for time. For
-    /// the others, time only settles ties.
+    fn step(&self, machine: &mut Machine, attempt: Attempt, rng: &mut Rng) -> bool {
+        self.redraw_unused(machine, attempt, rng);
+        let is_fixed = |input| self.heuristic.output(input, attempt).is_some();
+        point::mutate(&self.space, machine, is_fixed, rng)
+    }
+
     fn height(&self, member: &Member<Machine>, attempt: Attempt) -> f64 {
-        let haste = HASTES[(attempt.variant >> 62) as usize];
-        member.score + member.spare * (haste * member.score).max(0.5)
+        self.heuristic.height(member, attempt)
     }
 
     fn least_patience(&self) -> u64 {
         // Every link is touched a few times over, and more often where there is more to try.
-        let choices = self.space.min_states + self.space.modules[0].outputs.len();
+        let choices = self.space.min_states + self.space.alphabets.outputs;
         (self.space.links() * choices / 4) as u64
     }
 }

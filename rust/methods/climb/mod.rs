@@ -6,23 +6,24 @@
 pub mod machines;
 mod networks;
 
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure};
 use crate::random::Rng;
-use crate::search::{Candidate, Generation, Member, Method};
-
-/// The chance of one more change in a step, for neighbourhoods whose steps are random.
-pub const ANOTHER_CHANGE: f64 = 0.3;
+use crate::search::{self, Candidate, Generation, MAX_COUNT, Member, Method, Space};
 
 pub const MAX_CHAINS: usize = 4_096;
 /// The stored size of one candidate from each chain, in all.
 const MAX_BYTES: usize = 1 << 26;
-/// Chains are added up to this number, which keeps the simulators and several threads busy.
+/// Chains are added up to this number, which keeps an evaluator's batches full on several threads.
 const GROWN_CHAINS: usize = 96;
 /// Attempts that are under way at the end are wasted, so chains are added only as attempts end.
 const ATTEMPTS_FOR_A_CHAIN: u64 = 30;
-/// Likewise a round is at most this part of all the work so far.
+/// A search stops only between rounds. A round is at most 1/32 of the work so far, which bounds
+/// the evaluations that are spent after the goal is reached.
 const ROUNDS_IN_THE_PAST: u64 = 32;
 /// How many of the best ends of attempts are remembered.
 const RECORDS: usize = 1_024;
@@ -31,6 +32,8 @@ const RECORDS: usize = 1_024;
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Attempt {
     pub chain: u64,
+    /// Whether it is its chain's first.
+    pub is_first: bool,
     /// A random number, by which a neighbourhood can give attempts different characters.
     pub variant: u64,
     /// Steps since the last gain.
@@ -44,14 +47,19 @@ pub trait Neighbourhood: Send + Sync + 'static {
     /// Whether patience and the number of chains grow with the work done.
     const ADAPTS: bool = true;
 
-    /// Any valid candidate.
+    fn space(&self) -> &dyn Space<Self::Candidate>;
+
+    /// Any candidate of the space.
     fn blank(&self) -> Self::Candidate;
 
     /// Begins an attempt. The candidate is where the chain's last one ended, or else blank.
     fn restart(&self, candidate: &mut Self::Candidate, attempt: Attempt, rng: &mut Rng);
 
-    /// Returns false only if the candidate is certain to score as before.
-    fn mutate(&self, candidate: &mut Self::Candidate, attempt: Attempt, rng: &mut Rng) -> bool;
+    /// Stands in for an evaluator that does not mark the links that it used.
+    fn assume_all_used(&self, _candidate: &mut Self::Candidate) {}
+
+    /// Moves to a neighbour. Returns false only if it is certain to score as before.
+    fn step(&self, candidate: &mut Self::Candidate, attempt: Attempt, rng: &mut Rng) -> bool;
 
     /// What an attempt climbs.
     fn height(&self, member: &Member<Self::Candidate>, _attempt: Attempt) -> f64 {
@@ -62,7 +70,6 @@ pub trait Neighbourhood: Send + Sync + 'static {
     fn least_patience(&self) -> u64;
 }
 
-#[derive(Deserialize)]
 pub struct Settings {
     pub least_chains: usize,
     /// Steps without gain before a restart. None adapts it.
@@ -74,13 +81,14 @@ struct Chain<C> {
     current: Member<C>,
     next: Member<C>,
     attempt: Attempt,
+    has_begun: bool,
     /// The highest score within this round, which the chain itself may have left behind.
     peak: Member<C>,
     /// The merits at which attempts ended within this round.
     ends: Vec<f64>,
 }
 
-/// What has been learned from the rounds so far.
+/// Of the rounds so far.
 #[derive(Default, Serialize, Deserialize)]
 struct Statistics {
     evaluations: u64,
@@ -98,9 +106,10 @@ pub struct State<C> {
 }
 
 pub struct Climb<T: Neighbourhood> {
-    neighbourhood: T,
+    neighbourhood: Arc<T>,
     patience: Option<u64>,
-    most_chains: usize,
+    /// How many chains there may be, from the first ones to the last that is added.
+    chain_counts: RangeInclusive<usize>,
     state: State<T::Candidate>,
 }
 
@@ -126,22 +135,34 @@ impl<C: Candidate> Chain<C> {
     fn new(blank: C) -> Self {
         let vacant = Member::vacant(blank);
         let (current, next) = (vacant.clone(), vacant.clone());
-        Chain { current, next, peak: vacant, attempt: Attempt::default(), ends: Vec::new() }
+        Chain {
+            current,
+            next,
+            peak: vacant,
+            attempt: Attempt::default(),
+            has_begun: false,
+            ends: Vec::new(),
+        }
     }
 
     fn propose(
         &mut self,
         neighbourhood: &impl Neighbourhood<Candidate = C>,
         chain: u64,
+        is_marked: bool,
         rng: &mut Rng,
     ) {
         self.next.inherit(&self.current);
         if self.current.is_vacant() {
-            self.attempt = Attempt { chain, variant: rng.bits(), stalled: 0 };
+            let is_first = !std::mem::replace(&mut self.has_begun, true);
+            self.attempt = Attempt { chain, is_first, variant: rng.bits(), stalled: 0 };
             neighbourhood.restart(&mut self.next.candidate, self.attempt, rng);
             self.next.invalidate_if(true);
         } else {
-            let matters = neighbourhood.mutate(&mut self.next.candidate, self.attempt, rng);
+            if !is_marked {
+                neighbourhood.assume_all_used(&mut self.next.candidate);
+            }
+            let matters = neighbourhood.step(&mut self.next.candidate, self.attempt, rng);
             self.next.invalidate_if(matters);
         }
     }
@@ -175,7 +196,10 @@ impl<C: Candidate> Chain<C> {
 }
 
 impl<T: Neighbourhood> Climb<T> {
-    pub fn new(neighbourhood: T, Settings { least_chains, patience }: Settings) -> Result<Self> {
+    pub fn new(
+        neighbourhood: Arc<T>,
+        Settings { least_chains, patience }: Settings,
+    ) -> Result<Self> {
         let blank = neighbourhood.blank();
         let bytes = postcard::to_stdvec(&blank).map_or(usize::MAX, |stored| stored.len());
         let room = MAX_CHAINS.min(MAX_BYTES / bytes).max(1);
@@ -183,11 +207,11 @@ impl<T: Neighbourhood> Climb<T> {
             (1..=room).contains(&least_chains),
             "candidates of this size allow 1 to {room} chains"
         );
-        let (chains, most_chains) = (vec![Chain::new(blank); least_chains], room.min(GROWN_CHAINS));
+        let chains = vec![Chain::new(blank); least_chains];
         Ok(Climb {
             neighbourhood,
             patience,
-            most_chains,
+            chain_counts: least_chains..=least_chains.max(room.min(GROWN_CHAINS)),
             state: State { chains, statistics: Statistics::default() },
         })
     }
@@ -212,14 +236,18 @@ impl<T: Neighbourhood> Method for Climb<T> {
     type Candidate = T::Candidate;
     type State = State<T::Candidate>;
 
+    fn space(&self) -> &dyn Space<T::Candidate> {
+        self.neighbourhood.space()
+    }
+
     fn batch_size(&self, _generation: u64, allowance: u64) -> u64 {
         let chains = self.state.chains.len() as u64;
         let most = allowance.min(self.state.statistics.evaluations / ROUNDS_IN_THE_PAST);
         chains * (most / chains).max(1)
     }
 
-    fn propose(&mut self, generation: &Generation<T::Candidate>) {
-        let (neighbourhood, State { chains, statistics }) = (&self.neighbourhood, &mut self.state);
+    fn ask(&mut self, generation: &Generation<T::Candidate>) {
+        let (neighbourhood, State { chains, statistics }) = (&*self.neighbourhood, &mut self.state);
         let is_stuck = stuck_test(neighbourhood, self.patience, statistics);
         let count = chains.len() as u64;
         let steps = generation.batch_size / count;
@@ -229,17 +257,18 @@ impl<T: Neighbourhood> Method for Climb<T> {
             |first, chains| {
                 for step in 0..steps {
                     for (number, chain) in (first as u64..).zip(&mut *chains) {
-                        // The last step is weighed in `settle`, as its scores may have to be told.
+                        // The last step is weighed in `tell`, as its scores may have to be told.
                         if step > 0 {
                             chain.accept(neighbourhood, is_stuck);
                         }
                         chain.propose(
                             neighbourhood,
                             number,
+                            generation.guarantees.marks_links,
                             &mut generation.key.child(step * count + number).rng(),
                         );
                     }
-                    generation.score(chains.iter_mut().map(|chain| &mut chain.next));
+                    generation.submit(chains.iter_mut().map(|chain| &mut chain.next));
                 }
             },
         );
@@ -247,29 +276,36 @@ impl<T: Neighbourhood> Method for Climb<T> {
         self.state.statistics.steps += steps;
     }
 
-    fn settle(&mut self) {
+    fn tell(&mut self) {
         let State { chains, statistics } = &mut self.state;
-        let is_stuck = stuck_test(&self.neighbourhood, self.patience, statistics);
-        let neighbourhood = &self.neighbourhood;
+        let is_stuck = stuck_test(&*self.neighbourhood, self.patience, statistics);
+        let neighbourhood = &*self.neighbourhood;
         chains.iter_mut().for_each(move |chain| chain.accept(neighbourhood, is_stuck));
         for chain in &mut *chains {
             chain.peak.vacate();
             chain.ends.drain(..).for_each(|merit| statistics.note_end(merit));
         }
-        let earned = self.most_chains.min((statistics.attempts / ATTEMPTS_FOR_A_CHAIN) as usize);
+        let earned =
+            (*self.chain_counts.end()).min((statistics.attempts / ATTEMPTS_FOR_A_CHAIN) as usize);
         if T::ADAPTS && earned > chains.len() {
             chains.resize(earned, Chain::new(self.neighbourhood.blank()));
         }
     }
 
-    fn members(&mut self) -> impl Iterator<Item = &mut Member<T::Candidate>> {
-        self.state
-            .chains
-            .iter_mut()
-            .flat_map(|chain| [&mut chain.peak, &mut chain.current, &mut chain.next])
-    }
-
     fn state(&mut self) -> &mut Self::State {
         &mut self.state
+    }
+
+    fn could_reach(&self, State { chains, statistics }: &Self::State) -> bool {
+        let counts = [statistics.evaluations, statistics.steps, statistics.attempts];
+        let stalls = chains.iter().map(|chain| chain.attempt.stalled);
+        self.chain_counts.contains(&chains.len()) && stalls.chain(counts).all(|n| n < MAX_COUNT)
+    }
+}
+
+impl<C: Candidate> search::State<C> for State<C> {
+    fn members(&mut self) -> impl Iterator<Item = &mut Member<C>> {
+        let chains = self.chains.iter_mut();
+        chains.flat_map(|chain| [&mut chain.peak, &mut chain.current, &mut chain.next])
     }
 }

@@ -1,4 +1,5 @@
-//! The pool of evolutionary programming. The caller selects; everything else happens here.
+//! Evolutionary programming (Fogel, Owens and Walsh, 1966): each parent has one offspring, and
+//! half of them all survive. The caller selects; everything else happens here.
 //!
 //! Machines never move. After selection the first survivor's offspring takes the first vacated
 //! slot, and so on.
@@ -7,20 +8,21 @@ pub mod tournament;
 
 use std::hint::select_unpredictable;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
-use crate::machine::variation::{Child, Space, Variation};
+use crate::machine::variation::{Child, Variation};
 use crate::processor::prefetch;
-use crate::random::Key;
-use crate::search::{Generation, Member, Method};
+use crate::search::{Generation, Member, Method, Space, State};
 
 pub const MAX_PARENTS: usize = 1 << 20;
 /// Summed over the parents and offspring of one trial.
 pub const MAX_POOL_LINKS: usize = 1 << 26;
 
-/// Large enough to keep a simulator busy, small enough to stay in the cache between being
+/// Large enough to keep an evaluator busy, small enough to stay in the cache between being
 /// varied and being scored.
 const BATCH_SIZES: std::ops::RangeInclusive<usize> = 64..=512;
 
@@ -28,12 +30,18 @@ const BATCH_SIZES: std::ops::RangeInclusive<usize> = 64..=512;
 const LOOK_AHEAD: usize = 4;
 
 pub struct EvolutionaryProgramming {
-    space: Space,
-    variation: Box<dyn Variation>,
-    best_possible: Option<f64>,
-    /// Whether generation 0 fills the whole pool, and not only the parents' half.
-    starts_full: bool,
+    variation: Arc<dyn Variation>,
+    settings: Settings,
     pool: Pool,
+}
+
+pub struct Settings {
+    pub parents: usize,
+    /// Whether generation 0 fills the whole pool, and not only the parents' half.
+    pub fills_pool: bool,
+    pub best_possible: Option<f64>,
+    /// Generation 0 is copies of these, in turn, or random if there are none.
+    pub starts: Vec<Machine>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,13 +70,8 @@ impl Pool {
 }
 
 impl EvolutionaryProgramming {
-    pub fn new(
-        space: Space,
-        variation: Box<dyn Variation>,
-        parents: usize,
-        starts_full: bool,
-        best_possible: Option<f64>,
-    ) -> Result<Self> {
+    pub fn new(variation: Arc<dyn Variation>, settings: Settings) -> Result<Self> {
+        let (space, parents) = (variation.space(), settings.parents);
         ensure!((1..=MAX_PARENTS).contains(&parents), "parents must be 1 to {MAX_PARENTS}");
         ensure!(
             2 * parents * space.links() <= MAX_POOL_LINKS,
@@ -76,12 +79,18 @@ impl EvolutionaryProgramming {
              {MAX_POOL_LINKS} links: use fewer parents or states",
             space.links()
         );
+        let (starts, room) = (settings.starts.len(), parents << u8::from(settings.fills_pool));
+        ensure!(
+            starts <= room,
+            "start has {starts} machines, and the first generation only {room}"
+        );
+        settings.starts.iter().try_for_each(|start| space.admit(start))?;
         let pool = Pool {
             slots: vec![Member::vacant(space.blank()); 2 * parents],
             survives: (0..2 * parents).map(|slot| slot < parents).collect(),
             awaits_selection: false,
         };
-        Ok(EvolutionaryProgramming { space, variation, best_possible, starts_full, pool })
+        Ok(EvolutionaryProgramming { variation, settings, pool })
     }
 
     /// By slot.
@@ -89,9 +98,9 @@ impl EvolutionaryProgramming {
         self.pool.slots.iter().map(|member| member.score)
     }
 
-    /// The key of the selection that precedes the generation with this key.
-    pub fn selection_key(generation: Key) -> Key {
-        generation.child(u64::MAX)
+    /// By slot: whether it holds a parent, and not an offspring.
+    pub fn holds_parent(&self) -> &[bool] {
+        &self.pool.survives
     }
 
     /// Chooses the parents of the next generation.
@@ -104,6 +113,25 @@ impl EvolutionaryProgramming {
         Ok(())
     }
 
+    /// Chooses the parents by their slots. One that is named again is copied to a vacated slot.
+    pub fn keep_each(&mut self, chosen: &[usize]) -> Result<()> {
+        let (mut survives, mut repeated) = (vec![false; self.pool.slots.len()], Vec::new());
+        for &slot in chosen {
+            ensure!(slot < survives.len(), "the pool has no slot {slot}");
+            if std::mem::replace(&mut survives[slot], true) {
+                repeated.push(slot);
+            }
+        }
+        let vacated = (0..survives.len()).filter(|&slot| !survives[slot]);
+        let copies: Vec<_> = repeated.into_iter().zip(vacated).collect();
+        copies.iter().for_each(|&(_, slot)| survives[slot] = true);
+        self.keep(&survives)?;
+        for (original, slot) in copies {
+            self.pool.slots[slot] = self.pool.slots[original].clone();
+        }
+        Ok(())
+    }
+
     /// The scores at which the temperature is 1 and 0. They are 0 and the best possible score
     /// where that makes sense, and otherwise come from the pool, which must be full.
     fn score_range(&self) -> (f64, f64) {
@@ -112,20 +140,25 @@ impl EvolutionaryProgramming {
             lowest = if score < lowest { score } else { lowest };
             highest = if score > highest { score } else { highest };
         }
-        match self.best_possible {
+        match self.settings.best_possible {
             Some(best) if best > 0.0 => (lowest.min(0.0), highest.max(best)),
             best => (lowest, best.map_or(highest, |best| highest.max(best))),
         }
     }
 
     fn populate(&mut self, generation: &Generation<Machine>) {
+        let (space, starts) = (self.variation.space(), &self.settings.starts);
         let slots = &mut self.pool.slots[..generation.batch_size as usize];
         generation.workers.share(slots, BATCH_SIZES, |first, members| {
             for (slot, member) in (first as u64..).zip(&mut *members) {
-                self.space.randomize(&mut member.candidate, &mut generation.key.child(slot).rng());
+                let machine = &mut member.candidate;
+                match slot.checked_rem(starts.len() as u64) {
+                    Some(start) => machine.clone_from(&starts[start as usize]),
+                    None => space.randomize(machine, &mut generation.key.child(slot).rng()),
+                }
                 member.invalidate_if(true);
             }
-            generation.score(members.iter_mut());
+            generation.submit(members.iter_mut());
         });
     }
 
@@ -144,12 +177,12 @@ impl EvolutionaryProgramming {
                     rng: generation.key.child(slot as u64).rng(),
                 }
             });
-            let matters = self.variation.vary(&self.space, copies.collect());
+            let matters = self.variation.vary(copies.collect());
             children
                 .iter_mut()
                 .zip(matters)
                 .for_each(|(child, matters)| child.invalidate_if(matters));
-            generation.score(children.iter_mut().map(|child| &mut **child));
+            generation.submit(children.iter_mut().map(|child| &mut **child));
         });
     }
 }
@@ -158,29 +191,40 @@ impl Method for EvolutionaryProgramming {
     type Candidate = Machine;
     type State = Pool;
 
-    fn batch_size(&self, generation: u64, _allowance: u64) -> u64 {
-        let slots = self.pool.slots.len() as u64;
-        if generation == 0 && self.starts_full { slots } else { slots / 2 }
+    fn space(&self) -> &dyn Space<Machine> {
+        self.variation.space()
     }
 
-    fn propose(&mut self, generation: &Generation<Machine>) {
-        self.pool.awaits_selection = false;
+    fn batch_size(&self, generation: u64, _allowance: u64) -> u64 {
+        let slots = self.pool.slots.len() as u64;
+        if generation == 0 && self.settings.fills_pool { slots } else { slots / 2 }
+    }
+
+    fn ask(&mut self, generation: &Generation<Machine>) {
         if generation.number == 0 { self.populate(generation) } else { self.breed(generation) }
     }
 
-    fn settle(&mut self) {
+    fn tell(&mut self) {
         self.pool.awaits_selection = self.pool.slots.last().is_some_and(|last| !last.is_vacant());
     }
 
-    fn awaits_selection(&self) -> bool {
+    fn awaits_caller(&self) -> bool {
         self.pool.awaits_selection
-    }
-
-    fn members(&mut self) -> impl Iterator<Item = &mut Member<Machine>> {
-        self.pool.slots.iter_mut()
     }
 
     fn state(&mut self) -> &mut Pool {
         &mut self.pool
+    }
+
+    fn could_reach(&self, Pool { slots, survives, .. }: &Pool) -> bool {
+        let parents = self.settings.parents;
+        [slots.len(), survives.len()] == [2 * parents; 2]
+            && survives.iter().filter(|&&kept| kept).count() == parents
+    }
+}
+
+impl State<Machine> for Pool {
+    fn members(&mut self) -> impl Iterator<Item = &mut Member<Machine>> {
+        self.slots.iter_mut()
     }
 }

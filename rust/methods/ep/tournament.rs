@@ -1,4 +1,5 @@
-//! What a tournament needs from a pool: how its scores rank, and random numbers.
+//! What the tournament needs from a pool: how its scores rank, and random numbers. The contests
+//! themselves are held in Python, by `evomata.methods.selection`.
 
 use crate::random::Key;
 
@@ -29,7 +30,7 @@ pub fn thresholds(scores: impl ExactSizeIterator<Item = f64>, coin_ties: bool) -
 #[inline(always)]
 pub fn draw_opponents(key: Key, round: usize, slots: usize, words: &mut Vec<u64>) {
     let stream = key.child(1 + round as u64);
-    words.extend((0..slots as u64 / 2).map(|pair| stream.child(pair).0.to_le()));
+    words.extend((0..slots.div_ceil(2) as u64).map(|pair| stream.child(pair).0.to_le()));
 }
 
 /// Numbers that order the slots at random. Each ends in its slot, so that no two are equal.

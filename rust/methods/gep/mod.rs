@@ -1,25 +1,22 @@
-//! Gene expression programming: roulette selection, and then each operator in turn.
+//! Gene expression programming (Ferreira, 2004): roulette selection, and then each operator in turn.
 
 mod operators;
-
-use serde::Deserialize;
 
 pub use self::operators::MAX_FRAGMENT;
 use crate::error::{Result, ensure};
 use crate::network::Network;
 use crate::network::space::{NetworkSpace, draw_value};
 use crate::random::{Bernoulli, Draw, Rng};
-use crate::search::{Generation, Member, Method};
+use crate::search::{Generation, Member, Method, Space, State};
 
 pub const MAX_POPULATION: usize = 1 << 20;
 /// Summed over a population.
 const MAX_SYMBOLS: usize = 1 << 27;
 
-#[derive(Deserialize)]
 pub struct Settings {
     pub population: usize,
-    /// Of the truth table.
-    pub rows: usize,
+    /// A network that scores under half of this gets only the least share of the roulette wheel.
+    pub best_possible: f64,
     pub mutation: f64,
     pub weight_mutation: f64,
     pub is_transposition: f64,
@@ -42,23 +39,26 @@ pub struct Gep {
     spare: Vec<Member<Network>>,
 }
 
+/// Refuses a population past the limits.
+pub fn check_population(space: &NetworkSpace, population: usize) -> Result<()> {
+    ensure!(population <= MAX_POPULATION, "a population has at most {MAX_POPULATION} networks");
+    ensure!(
+        population * space.layout.genes * space.layout.gene_length() <= MAX_SYMBOLS,
+        "the population has over {MAX_SYMBOLS} symbols, the limit: use fewer or shorter genes"
+    );
+    Ok(())
+}
+
 impl Gep {
     pub fn new(space: NetworkSpace, settings: Settings) -> Result<Self> {
         let population = settings.population;
-        ensure!(
-            (2..=MAX_POPULATION).contains(&population),
-            "population must be 2 to {MAX_POPULATION}"
-        );
-        let blank = space.blank();
-        ensure!(
-            population * blank.symbols.len() <= MAX_SYMBOLS,
-            "the population has over {MAX_SYMBOLS} symbols, the limit: use fewer or shorter genes"
-        );
+        ensure!(population >= 2, "population must be at least 2");
+        check_population(&space, population)?;
         for lengths in [&settings.is_lengths, &settings.ris_lengths, &settings.weight_lengths] {
             let fit = lengths.iter().all(|length| (1..=MAX_FRAGMENT).contains(length));
             ensure!(fit && !lengths.is_empty(), "fragments have 1 to {MAX_FRAGMENT} symbols");
         }
-        let members = vec![Member::vacant(blank); population];
+        let members = vec![Member::vacant(space.blank()); population];
         Ok(Gep { space, settings, spare: members.clone(), members })
     }
 
@@ -69,7 +69,7 @@ impl Gep {
         let parents = &self.spare;
         let mut total = 0.0;
         let wheel = parents.iter().map(|parent| {
-            let under_half = 2.0 * parent.score < self.settings.rows as f64;
+            let under_half = 2.0 * parent.score < self.settings.best_possible;
             total += std::hint::select_unpredictable(under_half, 1.0, parent.score);
             total
         });
@@ -142,11 +142,15 @@ impl Method for Gep {
     type Candidate = Network;
     type State = Vec<Member<Network>>;
 
+    fn space(&self) -> &dyn Space<Network> {
+        &self.space
+    }
+
     fn batch_size(&self, _generation: u64, _allowance: u64) -> u64 {
         self.members.len() as u64
     }
 
-    fn propose(&mut self, generation: &Generation<Network>) {
+    fn ask(&mut self, generation: &Generation<Network>) {
         let rng = &mut generation.key.child(0).rng();
         if generation.number == 0 {
             for member in &mut self.members {
@@ -162,16 +166,22 @@ impl Method for Gep {
             &mut self.members,
             generation.least_share(1)..=usize::MAX,
             |_, members| {
-                generation.score(members.iter_mut());
+                generation.submit(members.iter_mut());
             },
         );
     }
 
-    fn members(&mut self) -> impl Iterator<Item = &mut Member<Network>> {
-        self.members.iter_mut()
-    }
-
     fn state(&mut self) -> &mut Self::State {
         &mut self.members
+    }
+
+    fn could_reach(&self, members: &Self::State) -> bool {
+        members.len() == self.settings.population
+    }
+}
+
+impl State<Network> for Vec<Member<Network>> {
+    fn members(&mut self) -> impl Iterator<Item = &mut Member<Network>> {
+        self.iter_mut()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Action;
+use super::action::Action;
 use crate::error::{Result, ensure};
 
 pub const MAX_SIDE: usize = 2_048;

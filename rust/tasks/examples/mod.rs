@@ -1,63 +1,107 @@
-//! Learning from labelled sequences and from traces.
+//! Labelled sequences and traces, as a task: give as many of the labels as possible.
 
+mod sequences;
 pub mod tree;
 
+pub use self::sequences::{MAX_LENGTH, Sequences};
 use self::tree::Tree;
-pub use self::tree::{MAX_LENGTH, Sequences};
 use crate::error::{Result, ensure};
-use crate::learn::estimator::Estimator;
-use crate::learn::merging::{self, Merged};
 use crate::machine::Machine;
-use crate::machine::jumps::Jumps;
-use crate::search::{Evaluator, Member};
+use crate::machine::jumps::{Jumps, Position};
+use crate::random::Key;
+use crate::search::{Evaluator, Guarantees, Member};
 
-/// Of a machine that is learned.
-pub const MAX_STATES: usize = 512;
-/// In the tally of labels and in the estimator's sums.
-const MAX_CELLS: usize = 1 << 24;
-/// Suggestions come from the first examples only, up to a tree of this size.
-const ESTIMATOR_NODES: usize = 50_000;
+/// Stands for the link that gives a machine's initial output.
+const NO_LINK: u32 = u32::MAX;
 
-/// The task: give as many of the labels as possible.
 pub struct Examples {
+    pub(crate) sequences: Sequences,
     pub(crate) tree: Tree,
-    pub(crate) estimator: Estimator,
+}
+
+/// Where a machine is after some inputs, and the link that it took last.
+type Place = (Position, u32);
+
+/// A machine's run over the whole tree.
+struct Answers<'a, I> {
+    tree: &'a Tree,
+    jumps: Jumps,
+    /// The machine's number for one of the examples' inputs.
+    input: I,
+    /// By node.
+    reached: &'a [Place],
+}
+
+impl<'a, I: Fn(u16) -> usize> Answers<'a, I> {
+    fn new(tree: &'a Tree, machine: &Machine, input: I, reached: &'a mut Vec<Place>) -> Self {
+        let jumps = Jumps::new(machine);
+        let step = |(mut position, _): Place, symbol| {
+            let link = jumps.locate(position, input(symbol)) as u32;
+            jumps.step::<true>(&mut position, input(symbol));
+            (position, link)
+        };
+        tree.run((jumps.start, NO_LINK), step, reached);
+        Answers { tree, jumps, input, reached }
+    }
+
+    /// The link whose output is the answer at this node and column.
+    #[inline]
+    fn link(&self, node: u32, column: u16) -> u32 {
+        let (position, last) = self.reached[node as usize];
+        if self.tree.classes {
+            last
+        } else {
+            self.jumps.locate(position, (self.input)(column)) as u32
+        }
+    }
+}
+
+fn output(machine: &Machine, link: u32) -> Option<u16> {
+    machine.links.get(link as usize).map_or(machine.initial_output, |link| Some(link.output()))
 }
 
 impl Examples {
-    pub fn new(data: Sequences) -> Result<Self> {
-        data.check()?;
-        Ok(Examples {
-            tree: Tree::new(data, usize::MAX),
-            estimator: Estimator::new(Tree::new(data, ESTIMATOR_NODES)),
-        })
+    pub fn new(sequences: Sequences) -> Result<Self> {
+        sequences.check()?;
+        Ok(Examples { tree: Tree::new(&sequences, usize::MAX), sequences })
     }
 
-    pub fn merge_states(&self, max_states: usize, effort: f64) -> Option<Merged> {
-        merging::merge(&self.tree, max_states.min(self.max_states()), effort)
-    }
-
-    /// The most states that a climb on these examples has room for.
-    pub fn max_states(&self) -> usize {
-        let Tree { inputs, outputs, .. } = self.tree;
-        let room = (MAX_CELLS / (self.tree.columns() * outputs)).min((MAX_CELLS / inputs).isqrt());
-        room.min(MAX_STATES)
-    }
-
-    /// Of one evaluation in such a climb, in about nanoseconds.
-    pub fn climbing_cost(&self, states: usize) -> u64 {
-        let states = states.min(MAX_STATES);
-        let rows = self.estimator.tree.edges.len() + 8 * states * self.tree.inputs;
-        (2_000 + 3 * self.nodes() + rows * states * 7 / 20) as u64
+    /// For each label: whether the machine gives it, and 1 + the link that answers, or 0 where the
+    /// initial output does.
+    ///
+    /// `inputs` has the machine's number for each of the examples' inputs, and `labels` the
+    /// examples' number for each of the machine's outputs.
+    pub fn grade(
+        &self,
+        machine: &Machine,
+        inputs: &[u16],
+        labels: &[Option<u16>],
+    ) -> Result<(Vec<bool>, Vec<u32>)> {
+        let known = inputs.iter().all(|&input| usize::from(input) < machine.inputs());
+        ensure!(known && inputs.len() == self.tree.inputs, "the machine lacks an input");
+        let (input, reached) = (|own| inputs[usize::from(own)].into(), &mut Vec::new());
+        let answers = Answers::new(&self.tree, machine, input, reached);
+        let Sequences { symbols, classes, .. } = &self.sequences;
+        let seen = self.tree.label_nodes.iter().zip(&self.sequences.labels).enumerate();
+        let grades = seen.map(|(at, (&node, &wanted))| {
+            let link = answers.link(node, if *classes { 0 } else { symbols[at] });
+            let said = output(machine, link).and_then(|said| *labels.get(usize::from(said))?);
+            (said == Some(wanted), link.wrapping_add(1))
+        });
+        Ok(grades.unzip())
     }
 
     /// Of the prefix tree.
-    fn nodes(&self) -> usize {
+    pub fn nodes(&self) -> usize {
         self.tree.edges.len() + 1
     }
 }
 
 impl Evaluator<Machine> for Examples {
+    fn guarantees(&self) -> Guarantees {
+        Guarantees::ALL
+    }
+
     fn admit(&self, machine: &Machine) -> Result<()> {
         ensure!(
             machine.inputs() == self.tree.inputs,
@@ -70,31 +114,21 @@ impl Evaluator<Machine> for Examples {
         (500 + 8 * (self.nodes() + machine.links.len())) as u64
     }
 
-    fn evaluate(&self, batch: &mut [&mut Member<Machine>]) {
-        // By node: where the machine is, and what it said last.
-        let mut reached = Vec::with_capacity(self.tree.edges.len() + 1);
+    fn evaluate(&self, batch: &mut [&mut Member<Machine>], _key: Key) -> Result<()> {
+        let mut reached = Vec::new();
         for member in batch {
             let machine = &mut member.candidate;
-            let jumps = Jumps::new(machine);
-            machine.mark_used(&[]);
-            let mut step = |(mut position, _), input: u16| {
-                let link = &mut machine.links[jumps.locate(position, input.into())];
-                *link = link.with_used(true);
-                let output = jumps.step::<true>(&mut position, input.into());
-                (position, Some(output))
-            };
-            reached.clear();
-            reached.push((jumps.start, machine.initial_output));
-            for edge in &self.tree.edges {
-                reached.push(step(reached[edge.parent as usize], edge.input));
-            }
-            let mut right = 0;
-            for seen in &self.tree.observations {
-                let at = reached[seen.node as usize];
-                let (_, said) = if self.tree.classes { at } else { step(at, seen.column) };
-                right += seen.count * u32::from(said == Some(seen.label));
-            }
-            member.set_score(right.into());
+            let answers = Answers::new(&self.tree, machine, usize::from, &mut reached);
+            machine.mark_used(answers.reached[1..].iter().map(|&(_, link)| link));
+            let right = self.tree.count_right(|node, column| {
+                let link = answers.link(node, column);
+                if let Some(link) = machine.links.get_mut(link as usize) {
+                    *link = link.with_used(true);
+                }
+                output(machine, link)
+            });
+            member.add_score(right.into());
         }
+        Ok(())
     }
 }

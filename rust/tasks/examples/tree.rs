@@ -1,47 +1,8 @@
 //! Examples as a prefix tree, so that a shared beginning is run only once.
 
-use std::collections::HashMap;
-use std::ops::Range;
+use rustc_hash::FxHashMap;
 
-use crate::error::{Result, ensure};
-use crate::machine::{MAX_SYMBOLS, check_sequences};
-
-/// Summed over the sequences, with one more for each sequence.
-pub const MAX_LENGTH: usize = 1 << 23;
-
-/// Sequences that lie one after the other, and what is wanted for them.
-#[derive(Clone, Copy)]
-pub struct Sequences<'a> {
-    pub inputs: usize,
-    pub outputs: usize,
-    pub symbols: &'a [u16],
-    /// Where each sequence ends.
-    pub ends: &'a [u32],
-    pub labels: &'a [u16],
-    /// Whether there is a label for each sequence, and not for each symbol.
-    pub classes: bool,
-}
-
-impl Sequences<'_> {
-    pub fn check(&self) -> Result<()> {
-        let Sequences { inputs, outputs, symbols, ends, labels, classes } = *self;
-        ensure!(
-            symbols.len() + ends.len() <= MAX_LENGTH,
-            "the examples pass the limit of {MAX_LENGTH} symbols"
-        );
-        let fits = [inputs, outputs].iter().all(|count| (1..=MAX_SYMBOLS).contains(count))
-            && labels.len() == if classes { ends.len() } else { symbols.len() }
-            && labels.iter().all(|&label| usize::from(label) < outputs);
-        ensure!(fits, "the sequences, their labels and their alphabets do not fit together");
-        check_sequences(symbols, ends, inputs)
-    }
-
-    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
-        self.ends
-            .iter()
-            .scan(0, |start, &end| Some(std::mem::replace(start, end as usize)..end as usize))
-    }
-}
+use super::sequences::Sequences;
 
 /// How a node other than the root is reached.
 #[derive(Clone, Copy)]
@@ -67,15 +28,18 @@ pub struct Tree {
     /// The root is node 0, and edge i leads to node i + 1. They are in breadth-first order, so
     /// that a step seldom waits for the one before it.
     pub edges: Vec<Edge>,
-    /// In order.
+    /// In order, with equal ones counted together.
     pub observations: Vec<Observation>,
+    /// By label, as they were given: the node at which it was seen.
+    pub label_nodes: Vec<u32>,
 }
 
 impl Tree {
     /// Reads sequences in turn until the tree has `most_nodes`. They must have been checked.
-    pub fn new(data: Sequences, most_nodes: usize) -> Self {
-        let (mut edges, mut depths) = (Vec::new(), vec![0_u32]);
-        let mut children = HashMap::new();
+    pub fn new(data: &Sequences, most_nodes: usize) -> Self {
+        let (mut edges, mut depths) = (Vec::<Edge>::new(), vec![0_u32]);
+        // Most nodes have one child at most, so only the others are hashed.
+        let (mut first_children, mut later_children) = (vec![0], FxHashMap::default());
         let mut observations = Vec::with_capacity(data.labels.len().min(most_nodes));
         'reading: for (sequence, span) in data.spans().enumerate() {
             let mut node = 0;
@@ -95,11 +59,17 @@ impl Tree {
                 if depths.len() >= most_nodes {
                     break 'reading;
                 }
-                node = *children.entry((node, input)).or_insert_with(|| {
+                let child = match &mut first_children[node as usize] {
+                    first if *first == 0 || edges[*first as usize - 1].input == input => first,
+                    _ => later_children.entry((node, input)).or_insert(0),
+                };
+                if *child == 0 {
                     edges.push(Edge { parent: node, input });
                     depths.push(depths[node as usize] + 1);
-                    edges.len() as u32
-                });
+                    *child = edges.len() as u32;
+                }
+                node = *child;
+                first_children.resize(depths.len(), 0);
             }
             if data.classes {
                 observations.push(Observation {
@@ -121,6 +91,7 @@ impl Tree {
         observations
             .iter_mut()
             .for_each(|observation| observation.node = numbers[observation.node as usize]);
+        let label_nodes = observations.iter().map(|seen| seen.node).collect();
         observations.sort_unstable();
         observations.dedup_by(|again, first| {
             let same =
@@ -128,13 +99,14 @@ impl Tree {
             first.count += u32::from(same);
             same
         });
-        let Sequences { inputs, outputs, classes, .. } = data;
+        let Sequences { inputs, outputs, classes, .. } = *data;
         Tree {
             inputs,
             outputs,
             classes,
             edges: order[1..].iter().map(edge).collect(),
             observations,
+            label_nodes,
         }
     }
 
@@ -143,13 +115,22 @@ impl Tree {
         if self.classes { 1 } else { self.inputs }
     }
 
-    /// Sets `reached` to the state at each node. `next` is by state and input; the start is state 0.
-    pub fn run(&self, next: &[u16], reached: &mut Vec<u16>) {
-        reached.resize(self.edges.len() + 1, 0);
+    /// Sets `reached` to where a walk from `start` is at each node.
+    #[inline]
+    pub fn run<S: Copy>(&self, start: S, step: impl Fn(S, u16) -> S, reached: &mut Vec<S>) {
+        reached.resize(self.edges.len() + 1, start);
+        reached[0] = start;
         for (node, edge) in (1..).zip(&self.edges) {
-            reached[node] = next[usize::from(reached[edge.parent as usize]) * self.inputs
-                + usize::from(edge.input)];
+            reached[node] = step(reached[edge.parent as usize], edge.input);
         }
+    }
+
+    /// The score: how many labels `answer` gives, when it is asked by node and column.
+    #[inline]
+    pub fn count_right(&self, mut answer: impl FnMut(u32, u16) -> Option<u16>) -> u32 {
+        let right = |seen: &Observation| answer(seen.node, seen.column) == Some(seen.label);
+        let counts = self.observations.iter().map(|seen| seen.count);
+        self.observations.iter().map(right).zip(counts).map(|(right, n)| u32::from(right) * n).sum()
     }
 
     /// Sets `tally` to how often each label was seen, by state, column and label.

@@ -14,8 +14,7 @@ from evomata.common.errors import InputError
 from evomata.studies import presets
 from evomata.studies.report import plots
 from evomata.studies.results import Arm, Study
-from evomata.tasks.ant.replay import replays
-from evomata.tasks.ant.task import Ant
+from evomata.tasks.base import Exhibit
 
 
 def write_report(study: Study, path: files.PathLike) -> None:
@@ -57,11 +56,8 @@ def _figures(study: Study) -> Iterator[tuple[str, str]]:
         _svg(plots.mean_size, study),
         "Size of the best so far. A finished trial keeps its last value.",
     )
-    if isinstance(study.task, Ant):
-        yield (
-            _svg(plots.trail, study.task),
-            "The trail: food in black, gaps in grey, the start in red.",
-        )
+    if study.task is not None and study.task.caption:
+        yield _svg(plots.trail, study.task), study.task.caption
 
 
 def _svg(plot: Callable[[Any, Any], object], subject: object) -> str:
@@ -88,13 +84,8 @@ def _without_group_ids(svg: str) -> str:
 
 
 def _champion(arm: Arm, study: Study) -> dict[str, Any]:
-    result, ant = arm.champion, study.task if isinstance(study.task, Ant) else None
-    shown = ant.prune(result.best) if ant else result.best
-    drawing = graphviz.unless_too_large(shown.to_svg)
-    return {
-        "arm": arm.name,
-        "result": result,
-        "shown": shown,
-        "drawing": drawing and _without_group_ids(drawing),
-        "replays": list(replays(ant, shown)) if ant else [],
-    }
+    result = arm.champion
+    exhibit = Exhibit(result.best) if study.task is None else study.task.exhibit(result.best)
+    drawing = graphviz.unless_too_large(exhibit.shown.to_svg)
+    parts = {"arm": arm.name, "result": result, "drawing": drawing and _without_group_ids(drawing)}
+    return parts | exhibit._asdict()

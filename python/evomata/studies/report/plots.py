@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evomata.studies.results import Arm, Study
-from evomata.tasks.ant import walk_picture
-from evomata.tasks.ant.task import Ant
+from evomata.tasks.base import BaseTask
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -92,17 +91,10 @@ def mean_size(study: Study, axes: "Axes | None" = None) -> "Axes":
     return _legend(axes, labels)
 
 
-def trail(ant: Ant, axes: "Axes | None" = None) -> "Axes":
-    """The ant's first trail: food in black, the gaps in grey, and the start in red."""
-    from matplotlib.colors import ListedColormap
-
+def trail(task: BaseTask[Any], axes: "Axes | None" = None) -> "Axes":
+    """The task's own picture. An ant's is its first trail, with the start in red."""
     axes = _prepare(axes, "x", "y")
-    first = ant.trails[0]
-    colours = ListedColormap(["#fafafa", walk_picture.GAP, walk_picture.FOOD])
-    axes.imshow(first.gaps + 2 * first.food, cmap=colours, vmin=0, vmax=2, interpolation="none")
-    arrow = {"east": ">", "south": "v", "west": "<", "north": "^"}[ant.heading]
-    axes.plot(*(ant.start or first.start), marker=arrow, color=walk_picture.PATH)
-    axes.grid(False)
+    task.draw(axes)
     return axes
 
 

@@ -10,9 +10,9 @@ from msgspec import Meta
 
 from evomata import _core
 from evomata.common.errors import InputError, brief
-from evomata.common.settings import checked
+from evomata.common.settings import Seconds, checked
+from evomata.common.threads import choose_threads
 from evomata.machines.machine import Machine
-from evomata.search.loop import Budget, choose_threads
 from evomata.tasks.ant.task import Ant
 
 
@@ -85,7 +85,9 @@ def smallest(
     max_states = checked("max_states", max_states, limit) or _core.MAX_EXACT_STATES
     options = checked("eat_on_sight", eat_on_sight, bool), checked("fastest", fastest, bool)
     threads = choose_threads(threads)
-    deadline = time.monotonic() + (Budget(max_seconds=max_seconds).max_seconds or float("inf"))
+    deadline = time.monotonic() + (
+        checked("max_seconds", max_seconds, Seconds | None) or float("inf")
+    )
     proof = Proof(_assumptions(ant, eat_on_sight))
 
     def go_on(nodes: int, share: float) -> bool:
@@ -95,9 +97,7 @@ def smallest(
 
     for states in range(1, max_states + 1):
         try:
-            core, complete, nodes, interrupted = ant.evaluator.exhaust(
-                states, *options, threads, go_on
-            )
+            core, complete, nodes, interrupted = ant.core.exhaust(states, *options, threads, go_on)
         except KeyboardInterrupt:
             core, complete, nodes, interrupted = None, False, 0, True
         proof = replace(proof, nodes=proof.nodes + nodes, interrupted=interrupted)

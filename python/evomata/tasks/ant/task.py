@@ -4,7 +4,7 @@ import os
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta
 
@@ -12,11 +12,17 @@ from evomata import _core
 from evomata.common.errors import InputError, brief, unknown
 from evomata.common.settings import Count, Natural, checked, setting
 from evomata.machines.machine import Machine
-from evomata.machines.table import Signature, Symbol
-from evomata.tasks.ant.trail import HEADINGS, STANDARD_TRAILS, Trail, Walk
-from evomata.tasks.base import MachineTask, TaskSettings
+from evomata.machines.table import Signature
+from evomata.spaces.machines import MachineSpace
+from evomata.tasks.ant import replay, walk_picture
+from evomata.tasks.ant.space import AntSpace
+from evomata.tasks.ant.trail import HEADINGS, SENSES, STANDARD_TRAILS, Trail, Walk
+from evomata.tasks.base import Exhibit, MachineTask, TaskSettings
+from evomata.tasks.evaluator import CoreEvaluator, Evaluator
 
-SENSES = ("empty", "food")
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 ACTIONS = ("left", "right", "move", "wait")
 
 _SOURCES = str, os.PathLike, Trail
@@ -28,6 +34,8 @@ class Ant(TaskSettings, MachineTask):
 
     kind: ClassVar[str] = "ant"
     default_evaluations: ClassVar[int] = 100_000_000
+    caption: ClassVar[str] = "The trail: food in black, gaps in grey, the start in red."
+    space_type: ClassVar[type[MachineSpace]] = AntSpace
 
     trail: Any = setting(
         "john-muir", "john-muir, santa-fe, los-altos or a file; or a list of them, to score on all"
@@ -99,15 +107,14 @@ class Ant(TaskSettings, MachineTask):
         assert isinstance(self.actions, tuple)
         return Signature(SENSES, self.actions)
 
-    @property
-    def hints(self) -> dict[Symbol, Symbol]:
-        return {"food": "move"}
-
     @cached_property
-    def evaluator(self) -> _core.Ant:
+    def core(self) -> _core.Ant:
         heading = HEADINGS.index(self.heading)
         trails = [(trail.food, *self._start_on(trail), heading) for trail in self.trails]
         return _core.Ant(trails, self.steps, _action_numbers(self.signature), self.time_bonus)
+
+    def make_evaluator(self) -> Evaluator[Machine]:
+        return CoreEvaluator(self.core, self.space())
 
     def walk(self, machine: Machine) -> Walk:
         """The machine's walk. It may use any of the four actions."""
@@ -117,6 +124,9 @@ class Ant(TaskSettings, MachineTask):
 
     def walks(self, machine: Machine) -> list[Walk]:
         """The machine's walk on each trail."""
+        return self._walks(machine)
+
+    def _walks(self, machine: Machine) -> list[Walk]:
         if not isinstance(machine, Machine):
             raise InputError(f"an ant is steered by a Machine, not by {brief(machine)}")
         if set(machine.inputs) != set(SENSES):
@@ -125,12 +135,12 @@ class Ant(TaskSettings, MachineTask):
         actions = _action_numbers(machine._signature)
         walks = []
         for number, trail in enumerate(self.trails):
-            meals, saw_food, poses = self.evaluator.walk(machine._core, number, senses, actions)
+            meals, saw_food, poses = self.core.walk(machine._core, number, senses, actions)
             walks.append(Walk(trail, poses[:, :2], poses[:, 2], tuple(meals), tuple(saw_food)))
         return walks
 
     def score(self, candidate: Machine) -> float:
-        return self.evaluator.score([(walk.food, walk.last_meal) for walk in self.walks(candidate)])
+        return self.core.score([(walk.food, walk.last_meal) for walk in self._walks(candidate)])
 
     def prune(self, machine: Machine) -> Machine:
         """The machine without the states and sub-modules that its walks never reach."""
@@ -141,6 +151,15 @@ class Ant(TaskSettings, MachineTask):
     def simplify(self, candidate: Machine) -> Machine:
         pruned = self.prune(candidate)
         return min(pruned.minimize(), pruned, key=lambda machine: machine.n_states)
+
+    def draw(self, axes: "Axes") -> None:
+        first = self.trails[0]
+        walk_picture.plot_trail(axes, first.food, first.gaps, self._start_on(first), self.heading)
+
+    def exhibit(self, candidate: Machine) -> Exhibit:
+        shown = self.prune(candidate)
+        replays = [replay.record(walk, shown) for walk in self.walks(shown)]
+        return Exhibit(shown, replays, replay.script())
 
     def settings(self) -> dict[str, Any]:
         names = [trail.name for trail in self.trails]

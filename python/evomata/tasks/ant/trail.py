@@ -15,6 +15,7 @@ from evomata.tasks.ant import trail_file, walk_picture
 from evomata.tasks.ant.trail_file import FOOD, GAP, START
 
 STANDARD_TRAILS = ("john-muir", "santa-fe", "los-altos")
+SENSES = ("empty", "food")
 HEADINGS = ("east", "south", "west", "north")
 
 

@@ -1,7 +1,12 @@
-"""A trail, and a walk over it, as SVG. One unit is one square."""
+"""A trail, and a walk over it, as SVG or on Matplotlib's axes. One unit is one square."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 FOOD, EATEN, GAP, PATH = "#1f2933", "#e0a030", "#dfe3e8", "#d1382f"
 
@@ -43,3 +48,19 @@ def _line(path: NDArray[np.int32]) -> str:
     return "".join(
         f"{'L' if distance == 1 else 'M'}{x}.5 {y}.5" for (x, y), distance in steps if distance
     )
+
+
+def plot_trail(
+    axes: "Axes",
+    food: NDArray[np.bool_],
+    gaps: NDArray[np.bool_],
+    start: tuple[int, int],
+    heading: str,
+) -> None:
+    from matplotlib.colors import ListedColormap
+
+    colours = ListedColormap(["#fafafa", GAP, FOOD])
+    axes.imshow(gaps + 2 * food, cmap=colours, vmin=0, vmax=2, interpolation="none")
+    arrow = {"east": ">", "south": "v", "west": "<", "north": "^"}[heading]
+    axes.plot(*start, marker=arrow, color=PATH)
+    axes.grid(False)

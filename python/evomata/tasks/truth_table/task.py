@@ -17,7 +17,9 @@ from evomata.common import files
 from evomata.common.errors import InputError, brief, located
 from evomata.common.settings import checked, setting
 from evomata.networks.network import Inputs, Network, as_bits, row_numbers
+from evomata.spaces.networks import NetworkSpace
 from evomata.tasks.base import BaseTask, TaskSettings
+from evomata.tasks.evaluator import CoreEvaluator, Evaluator
 from evomata.tasks.truth_table import truth_file
 
 
@@ -123,13 +125,19 @@ class TruthTable(BaseTask[Network]):
         return bool(self._rows[0] == 0 and self._wanted[0])
 
     @cached_property
-    def evaluator(self) -> _core.TruthTable:
+    def core(self) -> _core.TruthTable:
         return _core.TruthTable(self.inputs, self._rows, self._wanted.tolist())
 
     def score(self, candidate: Network) -> float:
-        if not isinstance(candidate, Network) or candidate.inputs != self.inputs:
-            raise InputError(f"expected a Network of {self.inputs} inputs, got {brief(candidate)}")
-        return float((candidate._core.predict(self._rows) == self._wanted).sum())
+        return TruthTable.make_evaluator(self).scores([candidate])[0]
+
+    def make_evaluator(self) -> Evaluator[Network]:
+        return CoreEvaluator(self.core, self.space())
+
+    def space(self, seed: int = 0, starts: Sequence[object] = ()) -> NetworkSpace:
+        if starts:
+            raise InputError("start takes machines, and a truth table asks for networks")
+        return NetworkSpace(self.inputs, self.needs_thresholds, self.best_possible, seed)
 
     def simplify(self, candidate: Network) -> Network:
         """Drop the genes that add nothing, the last ones first."""

@@ -7,7 +7,7 @@
 //! widths add up to the same for every pellet. With all food there, this is the length of a
 //! minimum spanning tree.
 
-use crate::tasks::ant::{Pose, Trail};
+use crate::tasks::ant::trail::{Pose, Trail};
 
 /// The clusters. Pellets are the first ones, numbered from 1; number 0 stands for none.
 pub struct Moats {

@@ -4,8 +4,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::bound::Remaining;
-use super::{MAX_STATES, PartialMachine, Problem, Rule, Shared};
-use crate::tasks::ant::{Action, FOOD};
+use super::problem::{MAX_STATES, PartialMachine, Problem, Rule, Shared};
+use crate::tasks::ant::action::{Action, FOOD};
 
 /// A walk that has come to a link that is not filled in.
 #[derive(Clone)]

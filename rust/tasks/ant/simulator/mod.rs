@@ -14,16 +14,23 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::Simd;
 
-use self::food_map::FoodMap;
+use self::food_map::{FoodMap, LANES};
 pub use self::move_table::MoveTable;
+pub use self::rules::can_walk;
 use self::rules::{Meanings, Rules};
 use self::situation::{MEALS, first_link, meals};
-use super::{Action, Outcome};
+use super::action::Action;
 use crate::machine::Machine;
 use crate::processor::{apart, computed_here, dispatch_simd};
 
-/// As many as fit in registers.
-pub const LANES: usize = 8;
+/// How a walk ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub food: u32,
+    /// The step of the last meal, or 0 if no step brought one.
+    pub last_meal: u32,
+}
+
 /// Steps between reviews of the lanes. The meals of one stretch must fit their field.
 const STRETCH: u32 = 32;
 /// Steps between comparisons with the landmarks. Nearly every loop's length is a multiple.

@@ -1,8 +1,8 @@
-//! The tuned simulator's view of a trail.
+//! The move table: a trail, prepared so that a step takes one lookup.
 
 use super::food_map::{NO_PELLET, place};
 use super::situation::HEADING_SHIFT;
-use crate::tasks::ant::Trail;
+use crate::tasks::ant::trail::Trail;
 
 pub struct MoveTable {
     /// For every value of the pose's bits: in the upper half what a move adds to the situation,

@@ -5,12 +5,18 @@ use fearless_simd::{mask32x8, u32x8};
 
 use super::situation::{HEADING_SHIFT, IN_MAIN, MEALS_SHIFT, in_sub_module, main_state};
 use crate::machine::link::{BLOCK, CONTROL, NEXT, OUTPUT, USED, load, store};
-use crate::machine::variation::MAX_SEARCHED_STATES;
+use crate::machine::space::MAX_SEARCHED_STATES;
 use crate::machine::{MAIN, MAX_MODULES, Machine};
-use crate::tasks::ant::{Action, EMPTY, FOOD};
+use crate::tasks::ant::action::{Action, EMPTY, FOOD};
 
 /// The spare blocks also keep neighbouring columns out of each other's cache sets.
 const LENGTH: usize = 2 * MAX_SEARCHED_STATES + 11 * BLOCK;
+
+/// Whether [`Rules`] has room for the machine.
+#[inline(always)]
+pub fn can_walk(machine: &Machine) -> bool {
+    machine.inputs == 2 && machine.span(machine.modules.len() - 1).end <= 2 * MAX_SEARCHED_STATES
+}
 
 /// A machine's links, prepared for the step. Each column has the order of the machine's table.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
@@ -83,12 +89,11 @@ fn store_halves<S: Simd>(upper: u32x8<S>, lower: u32x8<S>, words: &mut [u64]) {
 }
 
 impl Rules {
-    /// Writes a machine's rules, and returns its part of the first situation. Its table must
-    /// have room for a block to begin at any link.
+    /// Writes a machine's rules, and returns its part of the first situation.
     #[inline(always)]
     pub fn compile<S: Simd>(&mut self, simd: S, machine: &Machine, meanings: Meanings) -> u32 {
         let last = machine.modules.len() - 1;
-        assert!(machine.inputs == 2 && machine.span(last).end <= 2 * MAX_SEARCHED_STATES);
+        assert!(can_walk(machine));
         let mut entrances = [0; MAX_MODULES];
         for (entrance, module) in entrances.iter_mut().zip(&machine.modules[1..]) {
             *entrance = in_sub_module(u32::from(module.first_row + module.start));

@@ -10,7 +10,7 @@
 //! by its own `shift` therefore leaves twice the row of whichever module is in control.
 
 use crate::machine::link::Words;
-use crate::machine::variation::MAX_SEARCHED_STATES;
+use crate::machine::space::MAX_SEARCHED_STATES;
 
 pub const HEADING_SHIFT: u32 = 62;
 pub const MEALS_SHIFT: u32 = 32;

@@ -1,0 +1,37 @@
+"""The machines for some examples, and the steps that a climb takes among them."""
+
+from typing import Any
+
+from evomata import _core
+from evomata.machines.machine import Machine
+from evomata.machines.table import NEXT
+from evomata.spaces.machines import DEFAULT_STATES, MachineSpace
+
+
+class ExamplesSpace(MachineSpace):
+    def neighbourhood(
+        self, evaluator: _core.Evaluator | None, hints: bool, **shape: Any
+    ) -> _core.Neighbourhood:
+        """The learner's steps, which change only next states and take each label by majority.
+
+        They do their own scoring, and keep each class in a state. So where scores are not the
+        core's, or that leaves no room for a start, the steps are the usual ones.
+        """
+        if isinstance(evaluator, _core.Examples):
+            starts = [self._next_states(start) for start in self.starts]
+            needed = max((len(start) // len(self.inputs) for start in starts), default=1)
+            states = shape.get("states") or max(DEFAULT_STATES, needed)
+            if needed <= min(states, evaluator.max_states):
+                return evaluator.neighbourhood(states, "labels", starts)
+        return super().neighbourhood(evaluator, hints, **shape)
+
+    def _next_states(self, machine: Machine) -> list[int]:
+        smallest = machine.minimize()
+        if self.has_initial_output:
+            return [target for row in smallest._table().as_moore()[0] for target in row]
+        return next_states(smallest)
+
+
+def next_states(machine: Machine) -> list[int]:
+    """Of a flat machine whose start is state 0, by state and then by input."""
+    return list(machine._table().links[:, :, NEXT].ravel().tolist())

@@ -1,0 +1,99 @@
+"""What the methods of evolutionary programming share: a pool of which half survives."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
+from typing import Any, ClassVar, NamedTuple
+
+from evomata import _core
+from evomata.common.errors import InputError, brief
+from evomata.machines.machine import Machine
+from evomata.machines.table import Signature
+from evomata.methods.driver import Driver
+from evomata.methods.native import NativeMethod
+from evomata.methods.selection import Selection, select_by_function, select_by_tournament
+from evomata.spaces.base import Space
+from evomata.spaces.machines import MachineSpace
+
+
+class Pool(NamedTuple):
+    #: Each has one offspring.
+    parents: int
+    #: The most states that each module may have.
+    sizes: tuple[int, ...]
+    opponents: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvolutionaryProgramming(NativeMethod):
+    #: Whether a contest of equal scores is settled by a coin, and not won.
+    coin_ties: ClassVar[bool]
+    #: Whether generation 0 fills the whole pool, and not only the parents' half.
+    fills_pool: ClassVar[bool]
+
+    #: Takes the place of the tournament.
+    selection: Selection | None = None
+
+    @property
+    @abstractmethod
+    def pool(self) -> Pool: ...
+
+    @abstractmethod
+    def variation(self, space: MachineSpace) -> _core.Variation:
+        """The operators, with these settings."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.selection is not None and not callable(self.selection):
+            raise InputError(
+                f"selection must be a Python function of (scores, rng), not {brief(self.selection)}"
+            )
+        parents, _, opponents = self.pool
+        if 2 * parents * opponents > _core.MAX_CONTESTS:
+            raise InputError(
+                f"{2 * parents:,} machines with {opponents} opponents each pass the limit of "
+                f"{_core.MAX_CONTESTS:,} contests a generation; use fewer of either"
+            )
+
+    def settings(self) -> dict[str, Any]:
+        settings = super().settings()
+        if self.selection is None:
+            del settings["selection"]
+        return settings
+
+    @property
+    def calls_user_code(self) -> bool:
+        return self.selection is not None or super().calls_user_code
+
+    def trials_at_once(self, space: Space[Any]) -> int:
+        """Enough trials to spread NumPy's cost per call, and few enough to stay in the cache."""
+        machines = 2 * self.pool.parents
+        links = machines * sum(self.pool.sizes) * len(self._require(space, MachineSpace).inputs)
+        return max(1, min(8_000 // machines, 1_200_000 // links, 64))
+
+    def _signature(self, space: MachineSpace) -> Signature:
+        return space.signature
+
+    def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+        space = self._require(space, MachineSpace)
+        parents, sizes, opponents = self.pool
+        trial = _core.ep(
+            setup,
+            self.variation(space),
+            parents=parents,
+            fills_pool=self.fills_pool,
+            best_possible=space.best_possible,
+            starts=space.starts_within(sizes, "max_states"),
+            key=space.next_key(),
+        )
+        signature = self._signature(space)
+
+        def wrap(cores: Sequence[_core.Machine]) -> list[Machine]:
+            return list(map(Machine, cores, repeat(signature)))
+
+        if self.selection is not None:
+            return Driver(trial, wrap, partial(select_by_function, selection=self.selection))
+        select = partial(select_by_tournament, opponents=opponents, coin_ties=self.coin_ties)
+        return Driver(trial, wrap, select)

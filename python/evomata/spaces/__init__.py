@@ -1,0 +1,1 @@
+"""Spaces: which candidates a task allows, and how they are made, mutated and admitted."""

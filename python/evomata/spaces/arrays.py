@@ -1,0 +1,56 @@
+"""A whole population as NumPy arrays."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evomata.common.errors import InputError
+
+Integers = NDArray[np.int64]
+
+
+@dataclass(eq=False)
+class MachineArrays:
+    """Machines as integer arrays, which are yours to change. A symbol is its position.
+
+    Indexing picks machines, as it picks rows of one array. Cells past a module's `size` are
+    ignored, and so are last modules of size 0.
+    """
+
+    #: These three are by machine, module, state and input.
+    output: Integers
+    next: Integers
+    #: The module that reads the next input.
+    control: Integers
+    #: These two are by machine and module.
+    start: Integers
+    size: Integers
+    #: By machine; None unless the task's machines have an initial output.
+    initial_output: Integers | None = None
+
+    def __len__(self) -> int:
+        return len(self.output)
+
+    def __getitem__(self, machines: Any) -> Self:
+        """A copy of some machines, chosen by a position, a slice, positions or a mask."""
+        rows = np.atleast_1d(np.arange(len(self))[machines])
+        parts = {
+            name: part.take(rows, axis=0) for name, part in vars(self).items() if part is not None
+        }
+        return type(self)(**parts)
+
+    def checked(self) -> tuple[list[Integers], Integers, Integers, Integers | None]:
+        """The arrays, as the core takes them."""
+        links = [self._integers(name, 4) for name in ("output", "next", "control")]
+        initial = None if self.initial_output is None else self._integers("initial_output", 1)
+        return links, self._integers("start", 2), self._integers("size", 2), initial
+
+    def _integers(self, name: str, axes: int) -> Integers:
+        array = np.asarray(getattr(self, name))
+        if array.dtype.kind not in "biu" or array.ndim != axes:
+            raise InputError(
+                f"{name} must hold integers along {axes} axes, not {array.dtype} along {array.ndim}"
+            )
+        return np.require(array, np.int64, ["C_CONTIGUOUS", "ALIGNED"])

@@ -1,0 +1,88 @@
+"""The contract of a space."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+
+from evomata import _core
+from evomata.common.errors import InputError, brief
+from evomata.common.files import PathLike
+from evomata.common.seeds import trial_key
+
+
+class Candidate(Protocol):
+    #: What `size` counts.
+    unit: ClassVar[str]
+
+    @property
+    def size(self) -> int: ...
+    @classmethod
+    def from_dict(cls, document: dict[str, Any]) -> Self: ...
+    def to_dict(self) -> dict[str, Any]: ...
+    def save(self, path: PathLike) -> None: ...
+
+
+C = TypeVar("C", bound=Candidate)
+
+
+class Space(ABC, Generic[C]):
+    """The candidates that a task allows, as one trial's method sees them.
+
+    A space has a stream of randomness of its own, so a seed repeats what it makes. It is
+    picklable. Every candidate from outside enters a search through it.
+    """
+
+    #: What its candidates are called in messages.
+    noun: ClassVar[str]
+    #: The settings of `Climb` that describe such candidates.
+    shape_settings: ClassVar[tuple[str, ...]]
+
+    def __init__(self, best_possible: float | None, seed: int) -> None:
+        #: The highest score that the task can give, if that is known.
+        self.best_possible = best_possible
+        self._key = trial_key(seed, "space", 0)
+
+    @abstractmethod
+    def admit(self, candidate: object) -> C:
+        """The candidate as this space would have made it.
+
+        Raises InputError, with the reason, if it does not fit the task.
+        """
+
+    @abstractmethod
+    def wrap(self, cores: Sequence[Any]) -> Sequence[C]:
+        """Candidates of the core's, as users see them."""
+
+    @abstractmethod
+    def unwrap(self, candidates: object) -> list[Any]:
+        """Admit candidates, and give them as the core takes them."""
+
+    @abstractmethod
+    def neighbourhood(
+        self, evaluator: _core.Evaluator | None, hints: bool, **shape: Any
+    ) -> _core.Neighbourhood:
+        """The steps for a climb. A task that knows better ones than random steps overrides this."""
+
+    @abstractmethod
+    def external_trial(self, setup: _core.Setup) -> _core.Trial:
+        """A trial whose candidates are offered from Python."""
+
+    @property
+    def starts(self) -> tuple[C, ...]:
+        """The candidates that the search was asked to go on from."""
+        return ()
+
+    @property
+    def ignored_starts(self) -> bool:
+        """Whether there are starts, and nothing has asked for them."""
+        return False
+
+    def next_key(self) -> int:
+        """The key of a stream that this space has not used yet."""
+        self._key = (self._key + 1) % 2**64
+        return self._key
+
+    def _listed(self, candidates: object) -> Iterable[Any]:
+        if not isinstance(candidates, Iterable):
+            raise InputError(f"expected a list of {self.noun}, got {brief(candidates)}")
+        return candidates

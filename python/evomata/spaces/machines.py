@@ -1,0 +1,257 @@
+"""The space of machines over a task's alphabets."""
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import Annotated, Any, ClassVar, Protocol, TypeAlias, overload
+
+import numpy as np
+from msgspec import Meta
+from numpy.typing import ArrayLike
+
+from evomata import _core
+from evomata.common.errors import InputError, brief, located
+from evomata.common.files import PathLike
+from evomata.common.settings import Chance, Count, checked
+from evomata.machines.machine import Machine
+from evomata.machines.population import Population
+from evomata.machines.table import OUTPUT, Signature, Symbol, Table, alphabet
+from evomata.spaces.arrays import MachineArrays
+from evomata.spaces.base import Space
+
+DEFAULT_STATES = 10
+
+States = Annotated[int, Meta(ge=1, le=_core.MAX_SEARCHED_STATES)]
+Modules = Annotated[tuple[States, ...], Meta(min_length=1, max_length=_core.MAX_MODULES)]
+#: What a search may go on from: machines, or their files.
+Start: TypeAlias = Machine | PathLike | Iterable[Machine | PathLike] | None
+
+
+class Operators(Protocol):
+    """A method whose operators can be borrowed."""
+
+    def variation(self, space: "MachineSpace") -> _core.Variation: ...
+
+
+def load_starts(start: Start) -> tuple[Machine, ...]:
+    if start is None:
+        return ()
+    given = start if isinstance(start, Iterable) and not isinstance(start, str) else [start]
+    machines = [Machine.load(it) if isinstance(it, str | os.PathLike) else it for it in given]
+    for machine in machines:
+        if not isinstance(machine, Machine):
+            raise InputError(f"start takes a Machine, its file, or a list, not {brief(machine)}")
+    return tuple(machines)
+
+
+class MachineSpace(Space[Machine]):
+    """The machines, of any size, over one task's alphabets.
+
+    A method gets one in `begin`, and `task.space(seed)` makes one to experiment with.
+    """
+
+    noun: ClassVar[str] = "machines"
+    shape_settings: ClassVar[tuple[str, ...]] = ("states",)
+
+    def __init__(
+        self,
+        signature: Signature,
+        has_initial_output: bool,
+        best_possible: float | None,
+        seed: int,
+        starts: Sequence[Machine],
+    ) -> None:
+        super().__init__(best_possible, seed)
+        self.inputs = alphabet("inputs", signature.inputs)
+        self.outputs = alphabet("outputs", signature.outputs)
+        self.has_initial_output = has_initial_output
+        self.signature = Signature(self.inputs, self.outputs, purpose=signature.purpose)
+        self._starts = tuple(map(self._admit_start, starts))
+        self._starts_made, self._starts_were_read = 0, False
+
+    @overload
+    def random(self, states: int | Sequence[int] = ..., *, count: None = None) -> Machine: ...
+    @overload
+    def random(self, states: int | Sequence[int] = ..., *, count: int) -> Population: ...
+    def random(self, states: Any = DEFAULT_STATES, *, count: int | None = None) -> Any:
+        """A uniformly random machine, or a Population of `count` of them.
+
+        `states` is a number for a flat machine, or a list with one for each module. If the search
+        was given `start`, those machines come first, grown to this size without a change in their
+        behaviour. Raises InputError if one of them is too large.
+        """
+        sizes = checked("states", states, States | Modules)
+        sizes = (sizes,) if isinstance(sizes, int) else sizes
+        number = checked("count", count, Count | None) or 1
+        starts = self._starts[self._starts_made :][:number]
+        fitted = [_within(start, sizes, "states")._core for start in starts]
+        made = self.wrap(self.core.random(sizes, number, fitted, self.next_key()))
+        self._starts_made += len(starts)
+        return made[0] if count is None else made
+
+    @overload
+    def mutate(
+        self, machines: Machine, operators: Operators | None = ..., temperature: ArrayLike = ...
+    ) -> Machine: ...
+    @overload
+    def mutate(
+        self,
+        machines: MachineArrays,
+        operators: Operators | None = ...,
+        temperature: ArrayLike = ...,
+    ) -> MachineArrays: ...
+    @overload
+    def mutate(
+        self,
+        machines: Iterable[Machine],
+        operators: Operators | None = ...,
+        temperature: ArrayLike = ...,
+    ) -> Population: ...
+    def mutate(self, machines: Any, operators: Any = None, temperature: Any = 0.0) -> Any:
+        """An offspring of a machine, or one for each of several: arrays give arrays.
+
+        By default it gets a point mutation, as in `Climb`: one small change or a few, which keep
+        its size. `operators`, a `ModularEP` or a `FreezingEP`, gives that method's variation with
+        its settings and limits. `FreezingEP` makes more changes at a higher `temperature`, from 0
+        to 1, which may be given for each machine.
+
+        Raises InputError if a machine does not fit the task, or those limits.
+        """
+        is_one = isinstance(machines, Machine)
+        cores = self.unwrap([machines] if is_one else machines)
+        if operators is None:
+            children = self.core.mutate(cores, self.next_key())
+        elif isinstance(operators, type) or not hasattr(operators, "variation"):
+            raise InputError(f"operators takes ModularEP() or FreezingEP(), not {brief(operators)}")
+        else:
+            given = checked("temperature", temperature, Chance | list[Chance])
+            each = given if isinstance(given, list) else [given] * len(cores)
+            children = operators.variation(self).vary(cores, each, self.next_key())
+        if isinstance(machines, MachineArrays):
+            return self._as_arrays(children)
+        return self.wrap(children)[0] if is_one else self.wrap(children)
+
+    def to_arrays(self, machines: Iterable[Machine]) -> MachineArrays:
+        """The machines as arrays with room for the largest of them. Frozen marks are left out.
+
+        Raises InputError if a machine does not fit the task.
+        """
+        return self._as_arrays(self.unwrap(machines))
+
+    def from_arrays(self, arrays: MachineArrays) -> Population:
+        """The machines that the arrays describe.
+
+        Raises InputError, which names the machine, if a number is out of range.
+        """
+        return self.wrap(self.unwrap(arrays))
+
+    def admit(self, candidate: object) -> Machine:
+        """The machine over this space's alphabets. Symbols are matched as they are written.
+
+        Raises InputError, with the reason, if it does not fit the task.
+        """
+        if not isinstance(candidate, Machine):
+            raise InputError(f"expected a Machine, got {brief(candidate)}")
+        is_alike = (candidate.inputs, candidate.outputs) == (self.inputs, self.outputs)
+        core = (candidate if is_alike else self._renumbered(candidate))._core
+        self.core.admit(core)
+        return Machine(core, self.signature)
+
+    @property
+    def starts(self) -> tuple[Machine, ...]:
+        self._starts_were_read = True
+        return self._starts
+
+    @property
+    def ignored_starts(self) -> bool:
+        return bool(self._starts) and not (self._starts_made or self._starts_were_read)
+
+    @property
+    def core(self) -> _core.Alphabets:
+        return _core.Alphabets(len(self.inputs), len(self.outputs), self.has_initial_output)
+
+    def wrap(self, cores: Sequence[_core.Machine]) -> Population:
+        return Population._of_alike(map(Machine, cores, repeat(self.signature)))
+
+    def unwrap(self, candidates: object) -> list[_core.Machine]:
+        if isinstance(candidates, MachineArrays):
+            return _core.from_arrays(self.core, *candidates.checked())
+        # The core checks the numbers, so a machine that shares the signature needs no more.
+        own = self.signature
+        return [
+            it._core if getattr(it, "_signature", None) is own else self.admit(it)._core
+            for it in self._listed(candidates)
+        ]
+
+    def starts_within(self, sizes: Sequence[int], setting: str) -> list[_core.Machine]:
+        """The starts, each in a form whose modules are no larger than `setting` allows."""
+        return [_within(start, sizes, setting)._core for start in self.starts]
+
+    def neighbourhood(
+        self, evaluator: _core.Evaluator | None, hints: bool, **shape: Any
+    ) -> _core.Neighbourhood:
+        return _core.machine_neighbourhood(*self._flat_shape(shape.get("states")))
+
+    def external_trial(self, setup: _core.Setup) -> _core.Trial:
+        return _core.external_machines(setup, self.core)
+
+    def _flat_shape(
+        self, states: int | None
+    ) -> tuple[_core.Alphabets, int, list[_core.Machine], int]:
+        """What the core makes a climb's neighbourhood from. An unset size holds every start."""
+        states = states or max([DEFAULT_STATES, *(as_flat(it).n_states for it in self.starts)])
+        return self.core, states, self.starts_within([states], "states"), self.next_key()
+
+    def _as_arrays(self, cores: Sequence[_core.Machine]) -> MachineArrays:
+        links, modules, initial = _core.to_arrays(self.core, cores)
+        return MachineArrays(*links, *modules, initial if self.has_initial_output else None)
+
+    def _admit_start(self, machine: Machine) -> Machine:
+        with located("start"):
+            return self.admit(machine)
+
+    def _renumbered(self, machine: Machine) -> Machine:
+        inputs, outputs = _positions(machine.inputs), _positions(self.outputs)
+        if inputs.keys() != _positions(self.inputs).keys():
+            theirs, ours = brief(list(machine.inputs)), brief(list(self.inputs))
+            raise InputError(f"the machine's inputs are {theirs}, and the task's {ours}")
+        table = machine._table()
+        links = table.links[:, [inputs[str(symbol)] for symbol in self.inputs]]
+        said = {*links[:, :, OUTPUT].ravel().tolist(), table.initial_output}
+        numbers = np.zeros(len(machine.outputs), np.uint16)
+        for number, symbol in enumerate(machine.outputs):
+            if str(symbol) not in outputs and number in said:
+                raise InputError(
+                    f"the machine gives the output {symbol!r}, "
+                    f"and the task's are {brief(list(self.outputs))}"
+                )
+            numbers[number] = outputs.get(str(symbol), 0)
+        links[:, :, OUTPUT] = numbers[links[:, :, OUTPUT]]
+        initial = None if table.initial_output is None else int(numbers[table.initial_output])
+        return Machine._from_table(Table(self.signature, links, table.sizes_and_starts, initial))
+
+    def __repr__(self) -> str:
+        return f"<MachineSpace: inputs {brief(self.inputs)}, outputs {brief(self.outputs)}>"
+
+
+def as_flat(machine: Machine) -> Machine:
+    return machine if len(machine.module_sizes) == 1 else machine.minimize()
+
+
+def _within(machine: Machine, sizes: Sequence[int], setting: str) -> Machine:
+    """The machine if its modules fit these sizes, or else the smallest flat one like it."""
+    own = machine.module_sizes
+    if len(own) <= len(sizes) and all(map(int.__le__, own, sizes)):
+        return machine
+    if (smallest := machine.minimize()).n_states <= sizes[0]:
+        return smallest
+    has, allowed = (" + ".join(map(str, counts)) for counts in (own, sizes))
+    flat = f" ({smallest.n_states} as a flat machine)" if smallest.module_sizes != own else ""
+    raise InputError(
+        f"start: the machine has {has} states{flat}, and the method allows {allowed}; "
+        f"raise {setting}, or prune the machine"
+    )
+
+
+def _positions(symbols: Iterable[Symbol]) -> dict[str, int]:
+    return {str(symbol): position for position, symbol in enumerate(symbols)}

@@ -1,0 +1,106 @@
+"""The space of networks with a task's inputs."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, ClassVar, overload
+
+from msgspec import Meta
+
+from evomata import _core
+from evomata.common.errors import InputError, brief
+from evomata.common.settings import Count, checked
+from evomata.networks.network import Network
+from evomata.networks.notation import NEURONS
+from evomata.spaces.base import Space
+
+Genes = Annotated[int, Meta(ge=1, le=_core.MAX_GENES)]
+Head = Annotated[int, Meta(ge=1, le=_core.MAX_HEAD)]
+Neurons = Annotated[str, Meta(pattern=rf"^[{NEURONS}]+\Z")]
+
+
+class NetworkSpace(Space[Network]):
+    """The networks, of any layout, with one task's inputs.
+
+    A method gets one in `begin`, and `task.space(seed)` makes one to experiment with.
+    """
+
+    noun: ClassVar[str] = "networks"
+    shape_settings: ClassVar[tuple[str, ...]] = ("genes", "head", "neurons", "thresholds")
+
+    def __init__(
+        self, inputs: int, needs_thresholds: bool, best_possible: float | None, seed: int
+    ) -> None:
+        super().__init__(best_possible, seed)
+        self.inputs, self.needs_thresholds = inputs, needs_thresholds
+
+    @overload
+    def random(self, *, count: None = None, **shape: Any) -> Network: ...
+    @overload
+    def random(self, *, count: int, **shape: Any) -> list[Network]: ...
+    def random(self, *, count: int | None = None, **shape: Any) -> Any:
+        """A random network, or a list of `count` of them.
+
+        It takes `genes`, `head`, `neurons` and `thresholds`, with the meanings and defaults that
+        they have in `Climb`, and raises InputError for any that cannot be used.
+        """
+        number = checked("count", count, Count | None) or 1
+        made = self.wrap(self.of_layout(**shape).random(number, self.next_key()))
+        return made[0] if count is None else made
+
+    @overload
+    def mutate(self, networks: Network) -> Network: ...
+    @overload
+    def mutate(self, networks: Iterable[Network]) -> list[Network]: ...
+    def mutate(self, networks: Any) -> Any:
+        """An offspring of a network, or a list with one for each of several.
+
+        As in `Climb`, one or a few of the symbols and weights that are expressed change. Raises
+        InputError if a network does not fit the task.
+        """
+        is_one = isinstance(networks, Network)
+        cores = self.unwrap([networks] if is_one else networks)
+        children = self.wrap(_core.mutate_networks(cores, self.next_key()))
+        return children[0] if is_one else children
+
+    def admit(self, candidate: object) -> Network:
+        if not isinstance(candidate, Network) or candidate.inputs != self.inputs:
+            raise InputError(f"expected a Network of {self.inputs} inputs, got {brief(candidate)}")
+        return candidate
+
+    def of_layout(
+        self,
+        genes: int | None = None,
+        head: int | None = None,
+        neurons: str | None = None,
+        thresholds: bool | None = None,
+    ) -> _core.NetworkSpace:
+        """The networks of one layout. What is unset is chosen to suit the task."""
+        if self.needs_thresholds and checked("thresholds", thresholds, bool | None) is False:
+            raise InputError(
+                "this table wants 1 for all-zero input, but while every threshold is 1, as in the "
+                "paper, such input fires no neuron; set thresholds to true, or use Climb's default"
+            )
+        pool = checked("neurons", neurons, Neurons | None) or "DDTTTQQQ"
+        return _core.NetworkSpace(
+            inputs=self.inputs,
+            head=checked("head", head, Head | None) or min(self.inputs + 1, 8),
+            genes=checked("genes", genes, Genes | None) or self.inputs + 2,
+            thresholds=bool(thresholds or self.needs_thresholds),
+            arities=bytes(NEURONS.index(neuron) + 1 for neuron in pool),
+        )
+
+    def wrap(self, cores: Sequence[_core.Network]) -> list[Network]:
+        return list(map(Network, cores))
+
+    def unwrap(self, candidates: object) -> list[_core.Network]:
+        return [self.admit(candidate)._core for candidate in self._listed(candidates)]
+
+    def neighbourhood(
+        self, evaluator: _core.Evaluator | None, hints: bool, **shape: Any
+    ) -> _core.Neighbourhood:
+        return _core.network_neighbourhood(self.of_layout(**shape))
+
+    def external_trial(self, setup: _core.Setup) -> _core.Trial:
+        return _core.external_networks(setup, self.inputs)
+
+    def __repr__(self) -> str:
+        return f"<NetworkSpace: {self.inputs} inputs>"

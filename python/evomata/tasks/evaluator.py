@@ -1,0 +1,105 @@
+"""The contract of an evaluator, and the two that tasks usually have."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Generic
+
+import numpy as np
+
+from evomata import _core
+from evomata.common.errors import InputError, brief
+from evomata.spaces.base import C, Space
+
+
+class Evaluator(ABC, Generic[C]):
+    """Scores batches of candidates, and declares what a search may rely on.
+
+    A task has one from its `score`. Write your own to score a batch at once, to use the random
+    key, or to allow threads, and return it from the task's `make_evaluator`.
+    """
+
+    #: Whether a candidate always gets the same score. If not, survivors are scored again.
+    deterministic: bool = True
+    #: Whether it may be called on several threads at once.
+    thread_safe: bool = False
+    #: How many candidates it takes for a call to be worth its cost.
+    least_batch: int = 1
+    #: The evaluator in the core, if it has one. A search then never calls `evaluate`.
+    core: _core.Evaluator | None = None
+
+    @property
+    def marks_links(self) -> bool:
+        """Whether it marks the links that it used, as only one in the core can."""
+        return False
+
+    @abstractmethod
+    def evaluate(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
+        """Append each candidate's score to `scores`, where those before a failure outlive it.
+
+        `key` is a seed for any random choices. It is new in each generation, and is the same
+        when a search is repeated.
+        """
+
+    def scores(self, candidates: Sequence[C], key: int = 0) -> list[float]:
+        """The candidates' scores, in their order."""
+        scores: list[float] = []
+        self.evaluate(candidates, key, scores)
+        return as_scores(scores, len(candidates))
+
+
+class FunctionEvaluator(Evaluator[C]):
+    """Calls a function for each candidate."""
+
+    def __init__(self, function: Callable[[C], Any], deterministic: bool) -> None:
+        self._function, self.deterministic = function, deterministic
+
+    def evaluate(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
+        for candidate in candidates:
+            scores.append(as_score(self._function(candidate)))
+
+
+class CoreEvaluator(Evaluator[C]):
+    """Passes on what an evaluator in the core declares."""
+
+    core: _core.Evaluator
+
+    def __init__(self, core: _core.Evaluator, space: Space[C], least_batch: int = 1) -> None:
+        self.core, self._space, self.least_batch = core, space, least_batch
+        self.deterministic, self._marks_links, self.thread_safe = core.guarantees
+
+    @property
+    def marks_links(self) -> bool:
+        return self._marks_links
+
+    def evaluate(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
+        scores += self.core.evaluate(self._space.unwrap(candidates), key)
+
+
+def as_score(value: Any) -> float:
+    """One finite number, or an error that says what the value is instead."""
+    try:
+        is_one = not isinstance(value, str | bytes) and not getattr(value, "ndim", 0)
+        if is_one and math.isfinite(value):
+            return float(value)
+    except (TypeError, OverflowError):
+        pass
+    raise InputError(f"a score must be one finite number, but the task gave {brief(value)}")
+
+
+def as_scores(values: Any, count: int) -> list[float]:
+    """`count` finite numbers, or an error that says what is wrong with the values."""
+    try:
+        scores = np.asarray(list(values) if isinstance(values, Iterator) else values)
+    except ValueError:
+        scores = np.array(None)
+    if scores.dtype.kind not in "biuf":
+        raise InputError(f"expected {count} scores, each one number, got {brief(values)}")
+    if scores.shape != (count,):
+        raise InputError(
+            f"expected {count} scores, one for each candidate, got shape {scores.shape}"
+        )
+    if not (finite := np.isfinite(scores)).all():
+        at = finite.argmin()
+        raise InputError(f"score {at} is {scores[at]}; give a finite number, a low one for failure")
+    return list(scores.astype(float).tolist())

@@ -1,0 +1,58 @@
+//! Point mutation: one small change or a few, none of which alters a machine's size.
+
+use super::edit::Edit;
+use crate::machine::Machine;
+use crate::machine::space::MachineSpace;
+use crate::random::{Draw, Rng};
+use crate::search::ANOTHER_CHANGE;
+
+/// Changes what the score depends on: links that are marked as used, the start, and any initial
+/// output. Returns false if the machine is certain to score as before.
+///
+/// A link on an input for which `keeps_output` holds gets only a new next state.
+#[inline]
+pub fn mutate(
+    space: &MachineSpace,
+    machine: &mut Machine,
+    keeps_output: impl Fn(usize) -> bool,
+    rng: &mut Rng,
+) -> bool {
+    let is_modular = machine.modules.len() > 1;
+    let module = if is_modular { rng.below(machine.modules.len()) } else { 0 };
+    let has_initial_output = module == 0 && machine.initial_output.is_some();
+    let mut edit = Edit::new(space, machine, module);
+    let (links, used) = (edit.links().len(), edit.links().iter().filter(|it| it.used()).count());
+    loop {
+        // The start is as likely to change as any one used link, and so is an initial output.
+        match rng.below(used + 1 + usize::from(has_initial_output)).checked_sub(used) {
+            Some(0) => edit.change_start(rng),
+            Some(_) => edit.change_initial_output(rng),
+            None => {
+                let mut link = rng.below(links);
+                while !edit.links()[link].used() {
+                    link = rng.below(links);
+                }
+                if is_modular && rng.below(3) == 0 {
+                    edit.change_control(link, rng);
+                } else {
+                    change_link(&mut edit, link, keeps_output(link % space.alphabets.inputs), rng);
+                }
+            }
+        }
+        if !rng.chance(ANOTHER_CHANGE) {
+            return edit.matters;
+        }
+    }
+}
+
+/// Changes the next state half the time, and otherwise the output or both.
+#[inline(always)]
+fn change_link(edit: &mut Edit, link: usize, keeps_output: bool, rng: &mut Rng) {
+    let (next, output) = rng.pick(&[(true, false), (true, false), (false, true), (true, true)]);
+    if next || keeps_output {
+        edit.change_next(link, rng);
+    }
+    if output && !keeps_output {
+        edit.change_output(link, rng);
+    }
+}

@@ -51,7 +51,7 @@ impl<C: Candidate> Member<C> {
     /// Forgets its scores and waits for a new one, if the candidate changed in a way that matters.
     #[inline]
     pub fn invalidate_if(&mut self, matters: bool) {
-        self.samples *= u32::from(!matters);
+        self.samples = std::hint::select_unpredictable(matters, 0, self.samples);
         self.pending |= matters;
     }
 

@@ -76,11 +76,16 @@ impl<C: Candidate> Generation<'_, C> {
     /// in any case before [`Method::tell`]. It is always at once if the allowance was above 0.
     pub fn submit<'m>(&self, newcomers: impl Iterator<Item = &'m mut Member<C>>) {
         let may_inherit = self.guarantees.deterministic && self.guarantees.marks_links;
-        let pending = newcomers.filter_map(|member| {
-            member.invalidate_if(!may_inherit);
-            member.pending.then_some(member)
-        });
-        let mut batch: Vec<_> = pending.collect();
+        let mut batch: Vec<_> = newcomers.collect();
+        // Which are pending is random, so they are moved to the front without a branch.
+        let mut pending = 0;
+        for at in 0..batch.len() {
+            batch[at].invalidate_if(!may_inherit);
+            let is_pending = batch[at].pending;
+            batch.swap(pending, at);
+            pending += usize::from(is_pending);
+        }
+        batch.truncate(pending);
         if let Some((evaluator, key)) = self.evaluator.filter(|_| self.failure.get().is_none()) {
             self.simulated.fetch_add(batch.len() as u64, Ordering::Relaxed);
             if let Err(error) = evaluator.evaluate(&mut batch, key) {

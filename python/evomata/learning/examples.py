@@ -127,7 +127,7 @@ class Examples(MachineTask):
         return _core.Examples(*counts, *self._sequences, self._labels, self.has_initial_output)
 
     def make_evaluator(self) -> Evaluator[Machine]:
-        return CoreEvaluator(self.core, self.space(), least_batch=CHAINS)
+        return CoreEvaluator(self.core, self.space, least_batch=CHAINS)
 
     def grade(self, machine: Machine) -> Grades:
         """How the machine does on each label. Symbols are matched as they are written."""

@@ -4,7 +4,6 @@ import collections
 import functools
 import io
 import pickle
-import random
 import types
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
@@ -113,6 +112,8 @@ def _is_python_code(named: object) -> bool:
 @functools.cache
 def _plain_data() -> dict[tuple[str, str], Any]:
     """Found from samples, as NumPy's names for these are private and change."""
+    import random
+
     arrays = np.zeros(1), np.float64(0), np.random.default_rng(0), random.Random(0)
     containers = (
         collections.deque,

@@ -64,7 +64,7 @@ class CoreEvaluator(Evaluator[C]):
 
     core: _core.Evaluator
 
-    def __init__(self, core: _core.Evaluator, space: Space[C], least_batch: int = 1) -> None:
+    def __init__(self, core: _core.Evaluator, space: Callable[[], Space[C]], least_batch: int = 1) -> None:
         self.core, self._space, self.least_batch = core, space, least_batch
         self.deterministic, self._marks_links, self.thread_safe = core.guarantees
 
@@ -73,7 +73,7 @@ class CoreEvaluator(Evaluator[C]):
         return self._marks_links
 
     def evaluate(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
-        scores += self.core.evaluate(self._space.unwrap(candidates), key)
+        scores += self.core.evaluate(self._space().unwrap(candidates), key)
 
 
 def as_score(value: Any) -> float:

@@ -114,7 +114,7 @@ class Ant(TaskSettings, MachineTask):
         return _core.Ant(trails, self.steps, _action_numbers(self.signature), self.time_bonus)
 
     def make_evaluator(self) -> Evaluator[Machine]:
-        return CoreEvaluator(self.core, self.space())
+        return CoreEvaluator(self.core, self.space)
 
     def walk(self, machine: Machine) -> Walk:
         """The machine's walk. It may use any of the four actions."""

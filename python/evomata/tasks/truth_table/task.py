@@ -132,7 +132,7 @@ class TruthTable(BaseTask[Network]):
         return TruthTable.make_evaluator(self).scores([candidate])[0]
 
     def make_evaluator(self) -> Evaluator[Network]:
-        return CoreEvaluator(self.core, self.space())
+        return CoreEvaluator(self.core, self.space)
 
     def space(self, seed: int = 0, starts: Sequence[object] = ()) -> NetworkSpace:
         if starts:

@@ -1,5 +1,6 @@
 """Every feature, small and ten times larger, through Python and the command line."""
 
+import pickle
 import random
 import runpy
 import sys
@@ -34,6 +35,14 @@ def scattered(width, height, share):
     return np.random.default_rng(0).random((height, width)) < share
 
 
+def example(name):
+    return runpy.run_path(str(HERE.parent / f"examples/{name}.py"))
+
+
+def truncation(scores, rng):
+    return np.argsort(scores)[len(scores) // 2 :]
+
+
 def searches():
     """Nothing here can be solved within the budget, so each search does a known amount of work."""
     muir, symbols = em.Ant(steps=140), list(range(50))
@@ -51,6 +60,14 @@ def searches():
     yield "FreezingEP", muir, em.FreezingEP(generations=10**6), 2
     yield "Climb", muir, em.Climb(), 2
     yield "Climb, 200 states", muir, em.Climb(states=200), 2
+    yield (
+        "a genetic algorithm in Python",
+        muir,
+        example("genetic_algorithm")["GeneticAlgorithm"](),
+        2,
+    )
+    yield "the same, one thread", muir, example("genetic_algorithm")["GeneticAlgorithm"](), 1
+    yield "selection by a function", muir, long_ep(selection=truncation), 2
     yield "GEP, 6 inputs", em.TruthTable.parity(6), em.GEP(generations=10**6), 2
     yield "GEP, 11 inputs", em.TruthTable.parity(11), em.GEP(generations=10**6), 2
     yield (
@@ -98,7 +115,7 @@ def calls(scale):
         numbers[: 600_000 * scale].reshape(-1, 6),
     )
     yield "`Network.predict`, 100,000 rows, a row", partial(network.predict, rows), len(rows)
-    dilemma = runpy.run_path(str(HERE.parent / "examples/prisoners_dilemma.py"))
+    dilemma = example("prisoners_dilemma")
     task = em.Task("CD", "CD", initial_output=True)
     players = em.Search(task, em.ModularEP(parents=50 * scale + 20, max_states=16), seed=1).ask()
     ours, theirs = em.Population(players[20:]), em.Population(players[:20])
@@ -106,6 +123,20 @@ def calls(scale):
         "prisoner's dilemma, 50 x 20 matches, a match",
         partial(dilemma["play"], ours, theirs),
         1_000 * scale,
+    )
+    space = ant.space()
+    population = space.random(count=500 * scale)
+    arrays, count = space.to_arrays(population), len(population)
+    yield "`to_arrays`, 500 machines, a machine", partial(space.to_arrays, population), count
+    yield "`from_arrays` of the same", partial(space.from_arrays, arrays), count
+    yield "`mutate` of the same, as arrays", partial(space.mutate, arrays), count
+    yield "the same, one at a time", lambda: list(map(space.mutate, population)), count
+    search = em.Search(ant, em.ModularEP(parents=count), start=population)
+    search.ask()
+    yield (
+        "pickling a `Search` of 500 parents, and back",
+        lambda: pickle.loads(pickle.dumps(search)),
+        1,
     )
     large.save("large.json")
     for name, *arguments in [

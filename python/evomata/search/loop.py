@@ -136,7 +136,7 @@ class Run(Generic[C]):
             [
                 [task.kind, task.describe(), task.goal, scoring],
                 [method.name, method.version, method.settings()],
-                [self.budget.settings(), self._key, [start.to_dict() for start in self._starts]],
+                [self.budget.settings(), self._key, [start.to_json() for start in self._starts]],
             ]
         )
 

@@ -64,7 +64,9 @@ class CoreEvaluator(Evaluator[C]):
 
     core: _core.Evaluator
 
-    def __init__(self, core: _core.Evaluator, space: Callable[[], Space[C]], least_batch: int = 1) -> None:
+    def __init__(
+        self, core: _core.Evaluator, space: Callable[[], Space[C]], least_batch: int = 1
+    ) -> None:
         self.core, self._space, self.least_batch = core, space, least_batch
         self.deterministic, self._marks_links, self.thread_safe = core.guarantees
 

@@ -116,8 +116,8 @@ impl<'a> Offspring<'a> {
         offspring
     }
 
-    /// A uniform one of every `stride`-th link for which `wanted` holds, with the rest of its fraction.
-    /// There must be one.
+    /// A uniform one of every `stride`-th link for which `wanted` holds, with the rest of its
+    /// fraction. There must be one.
     #[inline(always)]
     fn draw(
         &mut self,

@@ -1,4 +1,4 @@
-//! Gene expression programming (Ferreira, 2004): roulette selection, and then each operator in turn.
+//! Gene expression programming (Ferreira, 2004): roulette selection, and then each operator.
 
 mod operators;
 

@@ -1,4 +1,4 @@
-//! What a climb can know of the ant. The constants were chosen on the John Muir and Santa Fe trails.
+//! What a climb can know of the ant. The constants were chosen on John Muir and Santa Fe.
 
 use super::action::FOOD;
 use crate::machine::Machine;

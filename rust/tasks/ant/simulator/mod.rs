@@ -36,7 +36,7 @@ const STRETCH: u32 = 32;
 /// Steps between comparisons with the landmarks. Nearly every loop's length is a multiple.
 const LOOP_CHECK_STEPS: u32 = 4;
 
-/// The innermost loop is a register short, so it keeps the clock above the move table's shift in one
+/// The innermost loop is a register short, so it keeps the clock above the pose's shift in one
 /// word, the *stamp*. A shift instruction reads only these lowest bits.
 const SHIFT_BITS: u32 = u64::BITS.ilog2();
 
@@ -273,9 +273,13 @@ impl<'a> Simulator<'a> {
             stamp = computed_here(stamp + (1 << SHIFT_BITS));
             let clock = stamp as u32 >> SHIFT_BITS;
             for (lane, (situation, rules)) in situations.iter_mut().zip(&mut *rules).enumerate() {
-                // SAFETY: the move table has an entry for every value of the pose's bits, and the
-                // food map has room for every pellet in the move table. It holds only inputs, and the
-                // situation's row is that of a state of the valid machine that was compiled.
+                // SAFETY: `MoveTable::new` made an entry for every value of the pose's bits, and
+                // `Simulator::new` made room in the food map for every pellet that they name. The
+                // map holds only the two inputs. `Rules::compile` asserted that the machine fits
+                // its columns, and by the invariant of `Machine` every situation that its rules
+                // lead to has the row of one of its states.
+                //
+                // Checking these indices makes the main study 9% slower.
                 unsafe {
                     let pose = situation.wrapping_shr(stamp as u32);
                     let entry = *entries.get_unchecked(pose as usize);

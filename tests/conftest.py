@@ -39,6 +39,13 @@ class Command:
         return json.loads(self(*arguments, "--json"))
 
 
+@pytest.fixture(autouse=True, scope="session")
+def key_outside_the_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture
 def cli(tmp_path):
     return Command(tmp_path)

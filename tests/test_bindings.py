@@ -81,6 +81,7 @@ def test_no_value_makes_a_binding_panic():
         (examples.neighbourhood, 2, "labels", [[0, 1]]),
         (ant.evaluate, [machine], 0),
         (alphabets.random, [2, 2], 2, [], 0),
+        (alphabets.check_fit, [2], machine),
         (alphabets.mutate, [machine], 0),
         (lambda *given: _core.Alphabets(*given).random([2], 1, [], 0), 2, 3, True),
         (lambda *given: _core.Alphabets(*given).mutate([machine], 0), 2, 3, False),

@@ -4,13 +4,16 @@ import pickle
 import random
 import shutil
 import sqlite3
+import subprocess
+import sys
+import zlib
 from contextlib import closing
 from dataclasses import dataclass
 
-import numpy as np
 import pytest
 
 import evomata as em
+from evomata.search import checkpoint
 from evomata.search.checkpoint import Checkpoint
 from evomata.search.loop import Budget, Run, advance
 from evomata.studies import local, recorder
@@ -26,8 +29,8 @@ def begun(task=ANT, method=em.ModularEP(parents=9), budget=BUDGET, **options):  
     return run
 
 
-def stored(checkpoint):
-    return Checkpoint.from_bytes(checkpoint.seconds, checkpoint.to_bytes())
+def stored(saved):
+    return Checkpoint.from_bytes(saved.seconds, saved.to_bytes())
 
 
 @pytest.mark.parametrize(
@@ -69,7 +72,7 @@ def test_the_core_does_not_trust_that_name(method):
 
 
 def interrupted(monkeypatch, arms, out, slices=9):
-    """A study that Ctrl-C stops after so many slices. Returns the evaluations that follow them."""
+    """A study that Ctrl-C stops after so many slices."""
     left = iter(range(slices))
 
     def advance_a_while(runs):
@@ -136,14 +139,12 @@ def test_a_method_in_python_resumes_where_it_stopped(tmp_path, monkeypatch, meth
     assert first_generation_advanced(monkeypatch, {"a": method}, tmp_path) == 9
 
 
-def test_a_searcher_that_holds_anything_else_starts_again_and_says_why(tmp_path, monkeypatch):
-    tell = Lineage.tell
-    monkeypatch.setattr(
-        Lineage, "tell", lambda self, scores: setattr(self, "f", os.getcwd) or tell(self, scores)
-    )
-    interrupted(monkeypatch, {"a": OnePlusMany()}, tmp_path)
-    with pytest.warns(RuntimeWarning, match="starts again: .* names posix.getcwd"):
-        assert first_generation_advanced(monkeypatch, {"a": OnePlusMany()}, tmp_path) == 0
+def test_a_searcher_whose_classes_are_gone_starts_again_and_says_why(tmp_path, monkeypatch):
+    interrupted(monkeypatch, {"a": Hoarding()}, tmp_path)
+    monkeypatch.delitem(globals(), "Note")
+    monkeypatch.setattr(Hoarder, "tell", Lineage.tell)
+    with pytest.warns(RuntimeWarning, match="starts again: .* now missing: .*Note"):
+        assert first_generation_advanced(monkeypatch, {"a": Hoarding()}, tmp_path) == 0
 
 
 def test_a_searcher_that_ctrl_c_leaves_half_told_is_not_saved(tmp_path, monkeypatch):
@@ -173,16 +174,93 @@ class Calls:
         return self.call
 
 
-def test_a_stored_searcher_cannot_run_code(tmp_path):
-    target = tmp_path / "made"
-    checkpoint = stored(begun(method=OnePlusMany()).checkpoint())
-    saving = Calls(em.Machine.save, (ANT.space().random(), str(target)))
-    payloads = [Calls(os.mkdir, (str(target),)), Calls(np.save, (str(target), 1)), saving, [1]]
-    pickles = [*map(pickle.dumps, payloads), b"cown_methods\nnp.save\n(Vmade\nI1\ntR.", b""]
-    for state in pickles:
-        with pytest.raises(em.InputError, match="searcher"):
-            begun(method=OnePlusMany()).resume(checkpoint._replace(state=state))
-    assert not list(tmp_path.iterdir())
+def test_a_pickle_that_someone_else_put_in_a_folder_is_never_loaded(tmp_path, monkeypatch):
+    arms, out, target = {"a": OnePlusMany()}, tmp_path / "out", tmp_path / "made"
+    interrupted(monkeypatch, arms, out)
+    with closing(sqlite3.connect(out / "trials.sqlite")) as database, database:
+        (blob,) = database.execute("SELECT snapshot FROM checkpoints").fetchone()
+        payload = pickle.dumps(Calls(os.mkdir, (str(target),)))
+        with monkeypatch.context() as patch:
+            planted = Checkpoint.from_bytes(0, blob)._replace(searcher=payload)
+            patch.setattr(checkpoint, "_users_key", lambda: b"someone else's")
+            blob = planted.to_bytes()
+        database.execute("UPDATE checkpoints SET snapshot = ?, crc = ?", (blob, zlib.crc32(blob)))
+    with pytest.warns(RuntimeWarning, match="another user"):
+        assert first_generation_advanced(monkeypatch, arms, out) == 0
+    assert not target.exists()
+
+
+SCRIPT = """
+import multiprocessing, sys, warnings
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+import evomata as em
+from evomata.studies import local
+
+def first_best(scores):
+    return scores.argmax()
+
+def last_best(scores):
+    return len(scores) - 1 - scores[::-1].argmax()
+
+@dataclass
+class Note:
+    best: Any
+
+@dataclass(frozen=True)
+class Mine(em.Method):
+    pick: Any = None
+
+    def begin(self, space, rng):
+        return Searcher(self.pick, space)
+
+class Searcher:
+    def __init__(self, pick, space):
+        self.picks, self.space, self.asked = [pick, first_best], space, space.random(count=9)
+
+    def ask(self):
+        return self.asked
+
+    def tell(self, scores):
+        self.picks.reverse()
+        self.note = Note(self.asked[self.picks[0](scores)])
+        self.asked = self.space.mutate([self.note.best] * 9)
+
+def study(**options):
+    options |= {"trials": 1, "seed": 1, "max_evaluations": 900, "report": False}
+    return em.study(em.Ant(steps=99), {"a": Mine(last_best)}, **options)
+
+def stop_halfway(runs, advance=local.advance):
+    advance(runs)
+    if runs[0].trial.counts[0] == 50:
+        raise KeyboardInterrupt
+
+if __name__ == "__main__":
+    if sys.argv[1] == "begin":
+        local.advance = stop_halfway
+        sys.exit(study(out="out").complete)
+    # A trial that starts again warns, also in a worker.
+    if sys.argv[1] == "spawn":
+        executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    else:
+        from distributed import Client
+        client = Client(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+        client.run(exec, "from evomata.studies import remote; remote.CALL_SECONDS = 0")
+        executor = client.get_executor(pure=False)
+    sys.exit(study(out="out", executor=executor).arms != study().arms)
+"""
+
+
+@pytest.mark.parametrize("executor", ["spawn", "dask"])
+def test_a_scripts_own_classes_resume_in_a_later_process_on_any_executor(write, tmp_path, executor):
+    script = write("script.py", SCRIPT)
+    for stage in "begin", executor:
+        ran = subprocess.run(
+            [sys.executable, script, stage], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert ran.returncode == 0, ran.stderr
+        assert "starts again" not in ran.stderr
 
 
 def test_a_new_version_of_one_method_locks_only_its_own_studies(tmp_path, monkeypatch):

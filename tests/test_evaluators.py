@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import evomata as em
+from evomata.tasks.base import BaseTask
 from own_methods import OnePlusMany
 
 METHODS = [em.ModularEP(parents=30), em.FreezingEP(population=30), em.Climb(), OnePlusMany()]
@@ -54,6 +55,67 @@ def test_an_overridden_score_is_the_one_that_is_searched(task, method):
     result = em.evolve(task, method, seed=1, max_evaluations=300)
     assert result.score == task.score(result.best)
     assert result.simulated == result.evaluations
+
+
+def test_an_overridden_score_gets_the_budget_of_one_in_python(monkeypatch):
+    monkeypatch.setattr(BaseTask, "default_evaluations", 50)
+    assert em.evolve(ThriftyAnt(), seed=1).evaluations == 50
+
+
+def test_a_subclass_cannot_change_the_score_by_a_side_door():
+    class Lenient(em.Examples):
+        def grade(self, machine):
+            return super().grade(machine)._replace(right=np.ones(len(self), bool))
+
+    class Homebound(em.Ant):
+        def walks(self, machine):
+            return []
+
+    for task in Lenient(ROWS), Homebound():
+        result = em.evolve(task, em.ModularEP(generations=1), seed=1)
+        assert result.score == task.score(result.best) < task.goal
+
+
+def test_a_subclass_may_have_its_own_init_and_keeps_the_checks_of_its_settings():
+    class Penalised(em.Ant):
+        def __init__(self, penalty):
+            super().__init__()
+            object.__setattr__(self, "penalty", penalty)
+
+    class Modest(em.MachineTask):
+        signature, score = Ones.signature, lambda self, machine: 3
+
+        def __init__(self):
+            self.goal = 3
+
+    @dataclass(frozen=True)
+    class Small(em.ModularEP):
+        parents: int = 20
+
+    assert Penalised(penalty=1).penalty == 1
+    assert em.evolve(Modest()).solved
+    assert Small().name == "modular-ep"
+    with pytest.raises(em.InputError, match="parents = -1"):
+        Small(parents=-1)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ({"signature": ([0], [1])}, "must be a Signature"),
+        ({"goal": lambda self: 3}, "goal must be a number"),
+        ({"steps": em.setting(1, "")}, "needs @dataclass"),
+        ({"make_evaluator": lambda self: Silent()}, "expected 1 scores"),
+    ],
+)
+def test_a_mistake_in_a_task_is_named(attributes, message):
+    with pytest.raises(em.InputError, match=message):
+        em.evolve(type("Mistaken", (Ones,), attributes)())
+
+
+class Silent(em.Evaluator):
+    def evaluate(self, candidates, key):
+        pass
 
 
 def test_a_score_that_is_set_on_one_task_is_honoured_too():
@@ -107,10 +169,10 @@ class Recording(em.Evaluator):
     def __init__(self, task, thread_safe):
         self.task, self.thread_safe, self.calls = task, thread_safe, []
 
-    def evaluate(self, candidates, key, scores):
+    def evaluate(self, candidates, key):
         self.calls.append((key, threading.current_thread()))
         threading.Event().wait(0.001)
-        scores += map(self.task.score, candidates)
+        return np.array([self.task.score(candidate) for candidate in candidates])
 
 
 def recorded(thread_safe, threads):

@@ -1,5 +1,6 @@
 import itertools
 import multiprocessing
+import pickle
 import random
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -157,29 +158,83 @@ def test_a_study_reports_and_loads(expected, tmp_path):
 
 
 def test_a_searcher_that_cannot_be_saved_or_sent_is_refused_at_once(tmp_path):
-    arms = {"a": Scripted(lambda space: five(space))}
-    with pytest.raises(em.InputError, match=r"arm 'a'.*top level"):
-        em.study(ANT, arms, **SMALL, out=tmp_path / "out")
+    class Enclosing(em.Method):
+        def begin(self, space, rng):
+            searcher = Lineage(space, rng, space.random(), 4)
+            searcher.best = lambda: searcher.parent
+            return searcher
+
+    with ThreadPoolExecutor(1) as pool:
+        for options in {"out": tmp_path / "out"}, {"executor": pool}:
+            with pytest.raises(em.InputError, match=r"arm 'a'.*top level"):
+                em.study(ANT, {"a": Enclosing()}, **SMALL, **options)
     assert not (tmp_path / "out").exists()
     with ProcessPoolExecutor(1) as pool, pytest.raises(em.InputError, match="top level"):
-        em.study(ANT, arms, **SMALL, executor=pool)
+        em.study(ANT, {"a": Scripted(lambda space: five(space))}, **SMALL, executor=pool)
+
+
+class Annealing(Lineage):
+    temperature = 3
+
+    def tell(self, scores):
+        if scores[0] >= self.score + self.temperature * np.log(self.rng.random()):
+            self.parent, self.score = self.asked[0], scores[0]
+        self.asked = [self.space.mutate(self.parent)]
+
+
+class Annealer(em.Method):
+    def begin(self, space, rng):
+        return Annealing(space, rng, space.random(), 1)
 
 
 def test_changed_code_under_an_old_name_is_noticed(tmp_path, monkeypatch):
-    def arms(share):
+    def run(share):
         def selection(scores, rng):
             return np.resize(truncation(scores, rng)[: len(scores) // share], len(scores) // 2)
 
-        return {"own": OnePlusMany(), "ep": em.ModularEP(parents=10, selection=selection)}
+        arms = {"own": Annealer(), "ep": em.ModularEP(parents=10, selection=selection)}
+        return em.study(ANT, arms, **SMALL | {"max_evaluations": 2_000}, out=tmp_path)
 
-    first = em.study(ANT, arms(2), **SMALL, out=tmp_path)
-    assert em.study(ANT, arms(2), **SMALL, out=tmp_path).arms == first.arms
-    with pytest.raises(em.InputError, match="arm 'ep' now proposes other"):
-        em.study(ANT, arms(4), **SMALL, out=tmp_path)
-    tell = Lineage.tell
-    monkeypatch.setattr(Lineage, "tell", lambda self, scores: tell(self, -scores))
-    with pytest.raises(em.InputError, match="arm 'own' now proposes other"):
-        em.study(ANT, arms(2), **SMALL, out=tmp_path)
+    assert run(2).arms == run(2).arms
+    with pytest.raises(em.InputError, match="arm 'ep' now takes another course"):
+        run(4)
+    monkeypatch.setattr(Annealing, "temperature", 10)
+    with pytest.raises(em.InputError, match="arm 'own' now takes another course"):
+        run(2)
+
+
+@dataclass(frozen=True)
+class Memetic(em.Method):
+    """Draws on the space that the searcher which it wraps also has."""
+
+    inner: em.Method
+
+    def begin(self, space, rng):
+        return Mutating(self.inner.begin(space, rng), space)
+
+
+@dataclass
+class Mutating:
+    inner: em.Searcher
+    space: em.MachineSpace
+
+    def ask(self):
+        return self.space.mutate(self.inner.ask())
+
+    def tell(self, scores):
+        self.inner.tell(scores)
+
+
+@pytest.mark.parametrize("inner", [em.ModularEP(parents=5), em.Climb(patience=2)])
+def test_a_wrapped_searcher_and_its_space_are_the_same_after_pickling(inner):
+    start = ANT.space().random(2)
+    whole, broken = (em.Search(ANT, Memetic(inner), start=start, seed=1) for _ in range(2))
+    for _ in range(30):
+        broken = pickle.loads(pickle.dumps(broken))
+        assert broken.ask() == whole.ask()
+        for search in whole, broken:
+            search.tell(map(ANT.score, search.ask()))
+    assert isinstance(broken.searcher, Mutating)
 
 
 def unseeded(space):

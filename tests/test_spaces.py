@@ -47,6 +47,15 @@ def test_arrays_hold_each_link_and_give_the_machines_back(models):
         assert (back.module_sizes, back.distinguish(machine)) == (machine.module_sizes, None)
 
 
+def test_arrays_are_joined_and_replaced_by_machine():
+    space = em.Ant().space()
+    small, large = space.random(2, count=3), space.random([5, 3], count=2)
+    joined = space.to_arrays(small) + space.to_arrays(large)
+    assert space.from_arrays(joined) == small + large
+    joined[[0, 4]] = joined[[4, 0]]
+    assert space.from_arrays(joined) == (large[1], *small[1:], large[0], small[0])
+
+
 def test_arrays_keep_initial_outputs_and_may_be_of_any_integer_type_or_order():
     space = em.Task("ab", "xyz", initial_output=True).space()
     population = space.random([3, 2], count=20)
@@ -153,5 +162,7 @@ def test_networks_are_made_and_mutated_in_their_layout():
     for parent, child in zip(parents, space.mutate(parents), strict=True):
         assert child != parent
         assert [len(gene.text) for gene in child.genes] == [3 + 7 + 9 + 3] * 2
+    with pytest.raises(em.InputError, match="setting of networks 'states'"):
+        space.random(states=3)
     with pytest.raises(em.InputError, match="Network of 2 inputs"):
         space.mutate(em.TruthTable.parity(3).space().random())

@@ -79,6 +79,27 @@ def test_every_machine_of_a_list_is_in_the_first_generation(name):
     assert [a.distinguish(b) for a, b in zip(asked[:3], starts, strict=True)] == [None] * 3
 
 
+def test_no_start_is_lost_where_a_method_takes_only_one(good):
+    starts = [*ANT.space().random(2, count=2), good]
+    result = em.evolve(ANT, OnePlusMany(), start=starts, max_evaluations=3)
+    assert (result.best.distinguish(good), result.evaluations) == (None, 3)
+
+
+def test_a_method_may_need_its_start_in_a_study_of_a_python_task(tmp_path):
+    task = em.Task("a", [0, 1], lambda machine: machine.run("a")[0])
+    arms = {"a": Scripted(lambda space: space.mutate(space.starts), generations=2)}
+    options = {"start": task.space().random(), "trials": 2, "out": tmp_path, "report": False}
+    assert em.study(task, arms, **options).arms == em.study(task, arms, **options).arms
+
+
+def test_a_machine_goes_on_from_examples_that_show_only_some_of_its_symbols(method):
+    model = em.Task("abc", range(9)).space().random(6)
+    examples = em.Examples.traces((word, model.run(word)) for word in ("ab", "ba"))
+    assert em.evolve(examples, method, start=model).history[0].best == examples.goal
+    with pytest.raises(em.InputError, match="gives the output"):
+        em.evolve(em.Examples.traces([("abc", "xyz")]), method, start=model)
+
+
 def test_frozen_marks_go_on_with_freezing():
     method = em.FreezingEP(generations=30, freeze_chance=1, unfreeze_chance=0)
     marked = em.evolve(ANT, method, seed=1).best
@@ -111,6 +132,7 @@ def test_a_climb_on_examples_is_never_worse_than_its_start(data, classes, states
         (em.Ant(actions=4).space().random(9), "gives the output 'wait'"),
         (em.Task(SENSES, ["move"], initial_output=True).space().random(2), "has an initial output"),
         (em.TruthTable.parity(2).space().random(), "start takes a Machine"),
+        ({"format": "evomata.machine"}, "start takes a Machine"),
         ([3], "start takes a Machine"),
         ("nowhere.json", "nowhere.json: cannot read"),
     ],
@@ -123,11 +145,11 @@ def test_a_start_that_does_not_fit_the_task_is_explained(method, start, message)
 @pytest.mark.parametrize(
     ("method", "sizes", "message"),
     [
-        (em.ModularEP(), 60, r"has 60 states .* allows 15 \+ 10 \+ 10; raise max_states"),
-        (em.FreezingEP(max_states=5), [9, 9], r"has 9 \+ 9 states \(\d+ as a flat machine\)"),
-        (em.Climb(states=5), 30, "raise states"),
+        (em.ModularEP(), 60, r"has 60 states.* allows 15 \+ 10 \+ 10. .* max_states"),
+        (em.FreezingEP(max_states=5), [9, 9], r"has 9 \+ 9 states.* a flat form takes \d+"),
+        (em.Climb(states=5), 30, "with states"),
         (OnePlusMany(), 30, "allows 10"),
-        (em.ModularEP(hierarchical=True), [5, 5, 5], "not hierarchical"),
+        (em.ModularEP(hierarchical=True), [9, 9, 9], "start: .* not hierarchical"),
         (em.ModularEP(module_outputs=[["move"]] * 3), 9, "module_outputs rules out"),
         (em.ModularEP(parents=1), 3, "start has 2 machines"),
         (Scripted(lambda _: [ANT.space().random()]), 3, "ignores start"),
@@ -163,7 +185,7 @@ def test_the_commands_go_on_from_json_and_dot(cli, write, good, tmp_path):
     for name in "data/good.json", "good.dot":
         solved = cli.json("solve", "--steps", 200, "--from", name, "--evaluations", 1)
         assert solved["food"] == ANT.score(good)
-    assert "raise states" in cli("solve", "--from", "good.dot", "--states", 2, status=2)
+    assert "with states" in cli("solve", "--from", "good.dot", "--states", 2, status=2)
 
     text = 'trials = 1\n[task]\nkind = "ant"\nsteps = 200\n[arms.a]\nmethod = "modular-ep"'
     write("plain.toml", text)

@@ -168,6 +168,11 @@ def test_a_changed_function_is_noticed_even_if_the_best_still_score_the_same(tmp
     ).complete
 
 
+def test_a_function_is_probed_only_with_machines_that_the_study_could_make(tmp_path):
+    task = em.Task("a", "x", lambda machine: machine.module_sizes[2])
+    assert em.study(task, {"ep": ARMS["ep"]}, **SMALL, out=tmp_path).complete
+
+
 @pytest.mark.parametrize("error", [KeyboardInterrupt, ZeroDivisionError])
 def test_a_study_that_is_cut_short_in_a_function_resumes(tmp_path, error):
     calls = []

@@ -91,15 +91,25 @@ fn scores<C: Kind>(
     Ok(members.iter().map(|member| member.score).collect())
 }
 
+impl PyEvaluator {
+    fn guarantees(&self) -> Guarantees {
+        match &self.0 {
+            AnyEvaluator::Machines(evaluator) => evaluator.guarantees(),
+            AnyEvaluator::Networks(evaluator) => evaluator.guarantees(),
+        }
+    }
+}
+
 #[pymethods]
 impl PyEvaluator {
     #[getter]
-    fn guarantees(&self) -> (bool, bool, bool) {
-        let Guarantees { deterministic, marks_links, thread_safe } = match &self.0 {
-            AnyEvaluator::Machines(evaluator) => evaluator.guarantees(),
-            AnyEvaluator::Networks(evaluator) => evaluator.guarantees(),
-        };
-        (deterministic, marks_links, thread_safe)
+    fn deterministic(&self) -> bool {
+        self.guarantees().deterministic
+    }
+
+    #[getter]
+    fn thread_safe(&self) -> bool {
+        self.guarantees().thread_safe
     }
 
     fn evaluate(&self, candidates: &Bound<PyAny>, key: u64) -> PyResult<Vec<f64>> {

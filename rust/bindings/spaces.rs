@@ -40,6 +40,10 @@ impl PyAlphabets {
         Ok(self.0.admit(&machine.0)?)
     }
 
+    fn check_fit(&self, sizes: Vec<usize>, machine: &PyMachine) -> PyResult<()> {
+        Ok(MachineSpace::new(self.0, Shape::up_to(sizes))?.check_fit(&machine.0)?)
+    }
+
     fn random(
         &self,
         sizes: Vec<usize>,
@@ -136,6 +140,10 @@ impl PyVariation {
             output_chance,
         };
         Ok(PyVariation(Arc::new(Freezing::new(MachineSpace::new(alphabets.0, shape)?, settings)?)))
+    }
+
+    fn check_fit(&self, machine: &PyMachine) -> PyResult<()> {
+        Ok(self.0.space().check_fit(&machine.0)?)
     }
 
     fn vary(

@@ -200,7 +200,7 @@ impl MachineSpace {
         rng: &mut Rng,
         least_size: impl Fn(&ModuleSpace) -> usize,
     ) -> Result<Machine> {
-        self.check_contents(source)?;
+        self.check_fit(source)?;
         let mut machine = Machine { initial_output: source.initial_output, ..self.blank() };
         for (number, space) in self.modules.iter().enumerate() {
             let own = source.modules.get(number);
@@ -235,7 +235,7 @@ impl MachineSpace {
     }
 
     /// Refuses a machine that is too large for this space, or does what it rules out.
-    fn check_contents(&self, machine: &Machine) -> Result<()> {
+    pub fn check_fit(&self, machine: &Machine) -> Result<()> {
         self.alphabets.admit(machine)?;
         let pairs = || machine.modules.iter().zip(&self.modules);
         ensure!(
@@ -264,7 +264,7 @@ impl MachineSpace {
 
 impl Space<Machine> for MachineSpace {
     fn admit(&self, machine: &Machine) -> Result<()> {
-        self.check_contents(machine)?;
+        self.check_fit(machine)?;
         let in_place = |(number, space): (usize, &ModuleSpace)| {
             machine.span(number).start == space.links.start
                 && usize::from(machine.modules[number].size) >= self.min_states

@@ -74,7 +74,7 @@ def as_json(value: object) -> Any:
         except TypeError:
             return getattr(part, "__qualname__", type(part).__qualname__)
 
-    return json.loads(json.dumps(value, default=describe, skipkeys=True))
+    return json.loads(json.dumps(value, default=describe, skipkeys=True), parse_constant=str)
 
 
 def digest(value: object) -> str:
@@ -90,9 +90,13 @@ def explained_fields(kind: type) -> list[dataclasses.Field[Any]]:
 
 @functools.cache
 def _annotations(kind: type) -> dict[str, Any]:
-    fields = explained_fields(kind)
-    hints = typing.get_type_hints(kind, include_extras=True) if fields else {}
-    return {field.name: hints[field.name] for field in fields}
+    """Of the fields made with `setting`, also where a subclass gives one a new default."""
+    annotations: dict[str, Any] = {}
+    for base in reversed(kind.__mro__):
+        if fields := explained_fields(base):
+            hints = typing.get_type_hints(base, include_extras=True)
+            annotations |= {field.name: hints[field.name] for field in fields}
+    return annotations
 
 
 class Settings:
@@ -101,7 +105,10 @@ class Settings:
     __dataclass_fields__: typing.ClassVar[dict[str, dataclasses.Field[Any]]]
 
     def __new__(cls, *_positional: Any, **named: Any) -> Self:
-        known = getattr(cls, "__dataclass_fields__", named)
+        if any(isinstance(value, dataclasses.Field) for value in vars(cls).values()):
+            raise InputError(f"{cls.__name__} has settings, so it needs @dataclass(frozen=True)")
+        initialised_by = next(kind for kind in cls.__mro__ if "__init__" in vars(kind))
+        known = vars(initialised_by).get("__dataclass_fields__", named)
         for name in named:
             if name not in known:
                 raise unknown("setting", name, [field.name for field in dataclasses.fields(cls)])

@@ -131,13 +131,16 @@ class Examples(MachineTask):
 
     def grade(self, machine: Machine) -> Grades:
         """How the machine does on each label. Symbols are matched as they are written."""
+        return self._grade(machine)
+
+    def _grade(self, machine: Machine) -> Grades:
         inputs = self._input_numbers(machine)
         ours = {str(symbol): number for number, symbol in enumerate(self._signature.outputs)}
         labels = [ours.get(str(said)) for said in machine.outputs]
         return Grades(*self.core.grade(machine._core, inputs, labels))
 
     def score(self, candidate: Machine) -> float:
-        return float(self.grade(candidate).right.sum())
+        return float(self._grade(candidate).right.sum())
 
     def accuracy(self, machine: Machine) -> float:
         """The share of the labels that the machine gets right."""

@@ -1,6 +1,6 @@
 """The machines for some examples, and the steps that a climb takes among them."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from evomata import _core
 from evomata.machines.machine import Machine
@@ -9,6 +9,8 @@ from evomata.spaces.machines import DEFAULT_STATES, MachineSpace
 
 
 class ExamplesSpace(MachineSpace):
+    is_sample: ClassVar[bool] = True
+
     def neighbourhood(
         self, evaluator: _core.Evaluator | None, hints: bool, **shape: Any
     ) -> _core.Neighbourhood:

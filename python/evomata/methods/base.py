@@ -8,6 +8,7 @@ import numpy as np
 from evomata import _core
 from evomata.common.settings import Natural, Settings, checked
 from evomata.methods.driver import Driver, Searcher, SearcherDriver
+from evomata.methods.pickling import Pickling
 from evomata.spaces.base import Space
 
 
@@ -17,7 +18,7 @@ class Method(Settings, ABC):
     A field named `generations` ends a trial after that generation, counted from 0.
     """
 
-    #: The method's name in a study's files. By default it is that of the class.
+    #: The method's name in a study's files. By default it is that of the class that has `begin`.
     name: ClassVar[str]
     #: Raise this with any change that gives a seed another result.
     version: ClassVar[int] = 1
@@ -26,7 +27,7 @@ class Method(Settings, ABC):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if "name" not in vars(cls):
+        if "name" not in vars(cls) and ("begin" in vars(cls) or not hasattr(cls, "name")):
             cls.name = cls.__name__
 
     @abstractmethod
@@ -54,4 +55,8 @@ class Method(Settings, ABC):
     def make_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
         """Begin a trial, as the loop does. `least_batch` is the evaluator's."""
         rng = np.random.default_rng(space.next_key())
-        return SearcherDriver(self.begin(space, rng), space, setup)
+        searcher = self.begin(space, rng)
+        functions = {f"setting {name}": it for name, it in self.settings().items() if callable(it)}
+        given = {"method": self, "searcher's class": type(searcher)} | functions
+        pickling = Pickling(given, getattr(self.begin, "__globals__", {}))
+        return SearcherDriver(searcher, space, setup, pickling)

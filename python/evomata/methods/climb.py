@@ -38,7 +38,7 @@ class Climb(NativeMethod):
     patience: Count | None = setting(None, "steps without gain before a restart; unset, it adapts")
 
     def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
-        given = self._settings_but("hints", "chains", "patience")
+        given = self._settings_of(Climb, but=["hints", "chains", "patience"])
         shape = {name: value for name, value in given.items() if value is not None}
         for name in shape:
             if name not in space.shape_settings:

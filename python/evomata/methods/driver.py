@@ -1,14 +1,14 @@
 """A method in one trial: the core's trial, and what Python does between its generations."""
 
-import copy
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evomata import _core
 from evomata.common.errors import InputError, brief, located
+from evomata.methods.pickling import Pickling
 from evomata.spaces.base import Space
 
 
@@ -22,14 +22,11 @@ class Searcher(Protocol):
         """Take the scores of the candidates that `ask` gave last, in their order."""
 
 
-class SearcherState(NamedTuple):
-    searcher: Searcher
-    space: Space[Any]
-    awaits_scores: bool
-
-
 class Driver:
     """Drives a method that runs in the core."""
+
+    #: That of a method in Python.
+    searcher: Searcher | None = None
 
     def __init__(
         self,
@@ -39,20 +36,20 @@ class Driver:
     ) -> None:
         self.trial, self.wrap, self._select = trial, wrap, select
 
-    def before_generation(self, drivers: Sequence["Driver"]) -> None:
-        """Make the trials of one method ready to go on. Calling this twice is harmless."""
+    def before_generation(self, others: Sequence["Driver"] = ()) -> None:
+        """Make this trial ready to go on, and any others of its method. Twice is harmless."""
         if self._select:
-            self._select([driver.trial for driver in drivers])
+            self._select([driver.trial for driver in (self, *others)])
 
     def after_generation(self) -> None:
         """Pass on the scores of a generation that has ended, if one has."""
 
-    def save(self) -> tuple[bytes, Any] | None:
-        """The core's snapshot and a copy of Python's state, or None if they are not in step."""
+    def save(self) -> tuple[bytes, bytes] | None:
+        """The core's snapshot and the pickled searcher, or None if they are not in step."""
         snapshot = self.trial.snapshot()
-        return None if snapshot is None else (snapshot, None)
+        return None if snapshot is None else (snapshot, b"")
 
-    def restore(self, snapshot: bytes, state: Any) -> None:
+    def restore(self, snapshot: bytes, searcher: bytes) -> None:
         self.trial.restore(snapshot)
 
 
@@ -63,54 +60,56 @@ class SearcherDriver(Driver):
     whether the budget has room for it.
     """
 
-    def __init__(self, searcher: Searcher, space: Space[Any], setup: _core.Setup) -> None:
+    searcher: Searcher
+
+    def __init__(
+        self, searcher: Searcher, space: Space[Any], setup: _core.Setup, pickling: Pickling
+    ) -> None:
         if not all(callable(getattr(searcher, name, None)) for name in ("ask", "tell")):
             raise InputError(
                 f"begin must return an object with ask and tell, not {brief(searcher)}"
             )
         super().__init__(space.external_trial(setup), space.wrap)
-        self._searcher, self._space = searcher, space
-        self._awaits_scores = False
+        self.searcher, self._space, self._pickling = searcher, space, pickling
+        #: How many scores the searcher waits for.
+        self._asked = 0
         #: False while the searcher runs, and after an exception has cut it short.
         self._is_in_step = True
         self._exchange(always_ask=True)
-        if space.ignored_starts:
-            raise InputError("this method ignores start: it uses no space.random or space.starts")
 
-    def before_generation(self, drivers: Sequence[Driver]) -> None:
-        for driver in drivers:
-            assert isinstance(driver, SearcherDriver)
-            driver._exchange(always_ask=True)
+    def before_generation(self, others: Sequence[Driver] = ()) -> None:
+        self._exchange(always_ask=True)
+        for driver in others:
+            driver.before_generation()
 
     def after_generation(self) -> None:
         self._exchange(always_ask=False)
 
-    def save(self) -> tuple[bytes, Any] | None:
+    def save(self) -> tuple[bytes, bytes] | None:
         if not self._is_in_step or (snapshot := self.trial.snapshot()) is None:
             return None
-        try:
-            return snapshot, copy.deepcopy(
-                SearcherState(self._searcher, self._space, self._awaits_scores)
-            )
-        except TypeError as error:
-            raise InputError(f"a searcher must be picklable: {error}") from None
+        return snapshot, self._pickling.dumps((self.searcher, self._space, self._asked))
 
-    def restore(self, snapshot: bytes, state: Any) -> None:
-        searcher, space, awaits_scores = copy.deepcopy(state)
+    def restore(self, snapshot: bytes, searcher: bytes) -> None:
+        if not searcher:
+            raise InputError("the checkpoint has no searcher")
+        state = self._pickling.loads(searcher)
         self.trial.restore(snapshot)
-        self._searcher, self._space, self._awaits_scores = searcher, space, awaits_scores
-        self.wrap = space.wrap
+        self.searcher, self._space, self._asked = state
+        self.wrap = self._space.wrap
 
     def _exchange(self, always_ask: bool) -> None:
         if not self.trial.awaits_caller:
             return
         self._is_in_step = False
-        if self._awaits_scores:
-            self._awaits_scores = False
-            self._searcher.tell(self.trial.offered_scores())
+        if self._asked:
+            asked, self._asked = self._asked, 0
+            self.searcher.tell(self.trial.offered_scores()[:asked])
         if always_ask or not self.trial.stop:
-            candidates = self._searcher.ask()
-            with located(f"{type(self._searcher).__name__}.ask"):
-                self.trial.offer(self._space.unwrap(candidates))
-            self._awaits_scores = True
+            candidates = self.searcher.ask()
+            with located(f"{type(self.searcher).__name__}.ask"):
+                cores = self._space.unwrap(candidates)
+                is_first = self.trial.counts[0] == 0
+                self.trial.offer(cores + self._space.starts_beside(cores) if is_first else cores)
+            self._asked = len(cores)
         self._is_in_step = True

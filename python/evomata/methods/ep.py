@@ -1,21 +1,18 @@
 """What the methods of evolutionary programming share: a pool of which half survives."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import repeat
 from typing import Any, ClassVar, NamedTuple
 
 from evomata import _core
 from evomata.common.errors import InputError, brief
-from evomata.machines.machine import Machine
 from evomata.machines.table import Signature
 from evomata.methods.driver import Driver
 from evomata.methods.native import NativeMethod
 from evomata.methods.selection import Selection, select_by_function, select_by_tournament
 from evomata.spaces.base import Space
-from evomata.spaces.machines import MachineSpace
+from evomata.spaces.machines import MachineSpace, fitted
 
 
 class Pool(NamedTuple):
@@ -78,21 +75,17 @@ class EvolutionaryProgramming(NativeMethod):
 
     def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
         space = self._require(space, MachineSpace)
-        parents, sizes, opponents = self.pool
+        variation, (parents, _, opponents) = self.variation(space), self.pool
         trial = _core.ep(
             setup,
-            self.variation(space),
+            variation,
             parents=parents,
             fills_pool=self.fills_pool,
             best_possible=space.best_possible,
-            starts=space.starts_within(sizes, "max_states"),
+            starts=[fitted(start, variation.check_fit, "max_states") for start in space.starts],
             key=space.next_key(),
         )
-        signature = self._signature(space)
-
-        def wrap(cores: Sequence[_core.Machine]) -> list[Machine]:
-            return list(map(Machine, cores, repeat(signature)))
-
+        wrap = partial(space.wrap, signature=self._signature(space))
         if self.selection is not None:
             return Driver(trial, wrap, partial(select_by_function, selection=self.selection))
         select = partial(select_by_tournament, opponents=opponents, coin_ties=self.coin_ties)

@@ -51,5 +51,5 @@ class FreezingEP(EvolutionaryProgramming):
         return Pool(self.population // 2, (self.max_states,), self.opponents)
 
     def variation(self, space: MachineSpace) -> _core.Variation:
-        settings = self._settings_but("population", "opponents", "generations")
+        settings = self._settings_of(FreezingEP, but=["population", "opponents", "generations"])
         return _core.Variation.freezing(space.core, **settings)

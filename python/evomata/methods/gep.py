@@ -54,6 +54,6 @@ class GEP(NativeMethod):
     def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
         space = self._require(space, NetworkSpace)
         layout = space.of_layout(self.genes, self.head, self.neurons, self.thresholds)
-        settings = self._settings_but("generations", *space.shape_settings)
+        settings = self._settings_of(GEP, but=["generations", *space.shape_settings])
         trial = _core.gep(setup, layout, best_possible=space.best_possible or 0, **settings)
         return Driver(trial, space.wrap)

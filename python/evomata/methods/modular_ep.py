@@ -81,7 +81,9 @@ class ModularEP(EvolutionaryProgramming):
     def variation(self, space: MachineSpace) -> _core.Variation:
         numbers, restricted = space.signature.output_numbers, self._signature(space).module_outputs
         outputs = [[numbers[symbol] for symbol in own] for own in restricted or ()] or None
-        settings = self._settings_but("parents", "opponents", "generations", "module_outputs")
+        settings = self._settings_of(
+            ModularEP, but=["parents", "opponents", "generations", "module_outputs"]
+        )
         return _core.Variation.modular(space.core, module_outputs=outputs, **settings)
 
     def _signature(self, space: MachineSpace) -> Signature:

@@ -1,7 +1,8 @@
 """The base of the methods that run in the core."""
 
+import copy
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,7 +24,7 @@ class NativeMethod(Method):
     def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver: ...
 
     def begin(self, space: Any, rng: "np.random.Generator") -> Searcher:
-        """A searcher like any other, for a method of your own to wrap."""
+        """A searcher like any other, for a method of your own to wrap. It never stops."""
         return NativeSearcher(self, space, int(rng.integers(2**63)))
 
     @property
@@ -44,24 +45,22 @@ class NativeMethod(Method):
             raise InputError(f"{type(self).__name__} cannot work on a task for {space.noun}")
         return space
 
-    def _settings_but(self, *names: str) -> dict[str, Any]:
-        """The settings of the built-in class, less some. A subclass may have more."""
-        own = next(kind for kind in type(self).__mro__ if kind.__module__.startswith(__package__))
-        fields = explained_fields(own)
-        return {
-            field.name: getattr(self, field.name) for field in fields if field.name not in names
-        }
+    def _settings_of(self, kind: type, but: Collection[str]) -> dict[str, Any]:
+        """Those that this class declares, less some. A user's subclass may have more."""
+        names = (field.name for field in explained_fields(kind))
+        return {name: getattr(self, name) for name in names if name not in but}
 
 
 class NativeSearcher:
     """A native method's trial, without limits, behind ask and tell."""
 
     def __init__(self, method: NativeMethod, space: Space[Any], key: int) -> None:
-        self._arguments = method, space, key
+        # It is rebuilt from the space as it is now, whatever its owner draws from that later.
+        self._arguments = method, copy.copy(space), key
         self._driver = method._native_driver(space, _core.Setup(key), least_batch=1)
 
     def ask(self) -> Sequence[Any]:
-        self._driver.before_generation([self._driver])
+        self._driver.before_generation()
         return self._driver.wrap(self._driver.trial.ask()[0])
 
     def tell(self, scores: ArrayLike) -> None:

@@ -1,126 +1,72 @@
 """A trial's saved state, and its stored form."""
 
-import collections
 import functools
-import io
-import pickle
-import types
-from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+import hmac
+import os
+import warnings
+from contextlib import suppress
+from typing import NamedTuple, Self
 
 import msgspec
-import numpy as np
-
-from evomata.common.errors import InputError
-from evomata.methods.driver import SearcherState
 
 FORMAT, VERSION = "evomata.checkpoint", 2
-
-#: Evomata's own classes that a searcher may hold. None of them acts on anything outside itself.
-_VALUE_PACKAGES = ("evomata.machines.", "evomata.networks.", "evomata.spaces.", "evomata.methods.")
+KEY_BYTES = 32
 
 
 class Checkpoint(NamedTuple):
     #: A digest of the settings that it belongs to.
     settings: str
     seconds: float
-    #: The core's part.
+    #: The core's part, which the core checks.
     snapshot: bytes
-    #: The part of a method that is written in Python; still pickled if `is_stored`.
-    state: Any
+    #: The pickled state of a method that is written in Python; otherwise empty.
+    searcher: bytes
     #: Whether it was read from a file, where anything may have become of it.
     is_stored: bool = False
 
     def to_bytes(self) -> bytes:
         """All but the seconds."""
-        state = self.state if self.is_stored else _pickled(self.state)
-        return msgspec.msgpack.encode((FORMAT, VERSION, self.settings, self.snapshot, state))
+        parts = self.settings, self.snapshot, self.searcher, _signature(self.searcher)
+        return msgspec.msgpack.encode((FORMAT, VERSION, *parts))
 
     @classmethod
     def from_bytes(cls, seconds: float, stored: bytes) -> Self | None:
-        """None for any other form, or version of this one."""
+        """None for any other form, and for a pickle that this user did not save."""
         try:
-            *form, settings, snapshot, state = msgspec.msgpack.decode(
-                stored, type=tuple[str, int, str, bytes, bytes]
+            *form, settings, snapshot, searcher, signature = msgspec.msgpack.decode(
+                stored, type=tuple[str, int, str, bytes, bytes, bytes]
             )
         except (msgspec.DecodeError, UnicodeDecodeError):
             return None
-        return cls(settings, seconds, snapshot, state, True) if form == [FORMAT, VERSION] else None
-
-    def unpickled_state(self, fresh: SearcherState | None) -> Any:
-        """The stored state, given that of a new trial of the same method.
-
-        A pickle can call whatever it names. So this one may name only plain data, Evomata's values,
-        and the classes and functions that the method brings along in any case.
-        """
-        own = {name: it for name, it in _named_by(fresh).items() if _is_python_code(it)}
-        allowed = _plain_data() | own
-        # The searcher's module may have further classes, of which it holds none at first.
-        home = type(fresh.searcher).__module__ if fresh else None
-
-        def find(module: str, name: str, look_up: Callable[[], Any]) -> Any:
-            if (module, name) in allowed:
-                return allowed[module, name]
-            if module == home or module.startswith(_VALUE_PACKAGES):
-                found = look_up()
-                if isinstance(found, type) and found.__module__ == module:
-                    return found
-            raise pickle.UnpicklingError(f"it names {module}.{name}")
-
-        try:
-            state = _unpickled(self.state, find)
-        except Exception as error:
-            raise InputError(f"the searcher cannot be loaded safely: {error}") from None
-        if type(state) is not type(fresh):
-            raise InputError("the stored searcher is damaged")
-        return state
+        if form != [FORMAT, VERSION]:
+            return None
+        if not hmac.compare_digest(signature, _signature(searcher)):
+            message = "a trial starts again: its searcher was saved by another user or computer"
+            warnings.warn(message, RuntimeWarning, stacklevel=1)
+            return None
+        return cls(settings, seconds, snapshot, searcher, is_stored=True)
 
 
-def _pickled(state: Any) -> bytes:
-    try:
-        return pickle.dumps(state, protocol=4)
-    except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise InputError(
-            f"a searcher must be picklable: {error}; define it at the top level of a module"
-        ) from None
-
-
-def _unpickled(data: bytes, find: Callable[[str, str, Callable[[], Any]], Any]) -> Any:
-    class Unpickler(pickle.Unpickler):
-        def find_class(self, module: str, name: str) -> Any:
-            return find(module, name, functools.partial(super().find_class, module, name))
-
-    return Unpickler(io.BytesIO(data)).load()
-
-
-def _named_by(value: Any) -> dict[tuple[str, str], Any]:
-    """The classes and functions that the value's pickle names."""
-    named: dict[tuple[str, str], Any] = {}
-
-    def note(module: str, name: str, look_up: Callable[[], Any]) -> Any:
-        return named.setdefault((module, name), look_up())
-
-    _unpickled(_pickled(value), note)
-    return named
-
-
-def _is_python_code(named: object) -> bool:
-    """Unlike a built-in function such as `getattr`, which leads to everything else."""
-    return isinstance(named, type | types.FunctionType)
+def _signature(pickled: bytes) -> bytes:
+    """Loading a pickle can run any code, so one is trusted only if it bears this."""
+    return hmac.digest(_users_key(), pickled, "sha256") if pickled else b""
 
 
 @functools.cache
-def _plain_data() -> dict[tuple[str, str], Any]:
-    """Found from samples, as NumPy's names for these are private and change."""
-    import random
+def _users_key() -> bytes:
+    """A secret outside every run folder. Where none can be kept, it lasts for this process."""
+    import tempfile
 
-    arrays = np.zeros(1), np.float64(0), np.random.default_rng(0), random.Random(0)
-    containers = (
-        collections.deque,
-        collections.Counter,
-        collections.OrderedDict,
-        types.SimpleNamespace,
-    )
-    return _named_by(
-        [arrays, containers, collections.defaultdict, list, dict, set, int, float, range]
-    )
+    import platformdirs
+
+    path, fresh = platformdirs.user_state_path("evomata") / "checkpoint.key", os.urandom(KEY_BYTES)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
+            draft.write(fresh)
+            # Unlike a rename, this fails if there is a key already.
+            os.link(draft.name, path)
+    with suppress(OSError):
+        if len(key := path.read_bytes()) == KEY_BYTES:
+            return key
+    return fresh

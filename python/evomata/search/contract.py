@@ -1,15 +1,13 @@
 """Checks that a task or a method keeps its contract, for their authors to run in their tests."""
 
 import pickle
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from evomata.common.errors import InputError, brief
 from evomata.methods.base import Method
 from evomata.methods.climb import Climb
-from evomata.search.checkpoint import Checkpoint
-from evomata.search.evolve import Search, evolve
+from evomata.search.evolve import Search
 from evomata.search.loop import Budget, Run, advance
 from evomata.tasks.base import BaseTask
 
@@ -47,8 +45,8 @@ def check_task(task: BaseTask[Any], *, evaluations: int = 200) -> None:
         with ThreadPoolExecutor(4) as pool:
             found = list(pool.map(lambda it: evaluator.scores([it])[0], candidates))
         expect(found, "the evaluator is declared thread-safe, but threads change a score")
-    if task.best_possible is not None and task.best_possible != task.goal:
-        expect([min(it, task.best_possible) for it in scores], "a score passes best_possible")
+    if task.best_possible not in (None, task.goal) and max(scores) > (task.best_possible or 0):
+        raise InputError(f"a score of {max(scores)} passes best_possible, {task.best_possible}")
 
 
 def check_method(method: Method, task: BaseTask[Any], *, evaluations: int = 5_000) -> None:
@@ -58,31 +56,30 @@ def check_method(method: Method, task: BaseTask[Any], *, evaluations: int = 5_00
     from a checkpoint as if unbroken. Raises InputError, which names the first promise that is
     broken.
     """
-    run = Run(task, method, Budget(max_evaluations=evaluations), seed=0)
-    if not run.evaluator.deterministic:
+    budget = Budget(max_evaluations=evaluations)
+    whole = Run(task, method, budget, seed=0)
+    if not whole.evaluator.deterministic:
         raise InputError("a method can be checked only on a task that is not noisy")
-    _round_trip(method, "the method")
-    whole = evolve(task, method, seed=0, max_evaluations=evaluations)
-    while not run.stopped and 2 * run.trial.counts[1] < whole.evaluations:
-        advance([run])
-    checkpoint = run.checkpoint()
+    course = _finish(whole)
+    if _finish(Run(task, method, budget, seed=0)) != course:
+        raise InputError("one seed gives different results; draw only on space and rng")
+    halfway = Run(task, method, budget, seed=0)
+    while 2 * halfway.trial.counts[1] < whole.trial.counts[1] and not halfway.stopped:
+        advance([halfway])
+    checkpoint = halfway.checkpoint()
     assert checkpoint is not None
-    stored = Checkpoint.from_bytes(checkpoint.seconds, checkpoint.to_bytes())
+    resumed = Run(task, method, budget, seed=0)
+    resumed.resume(checkpoint)
+    if _finish(resumed) != course:
+        raise InputError("a resumed trial ends differently; keep all of its state in the searcher")
+    _round_trip(method, "the method")
 
-    def expect(prepare: Callable[[Run[Any]], None], fault: str) -> None:
-        again = Run(task, method, run.budget, seed=0)
-        prepare(again)
-        while not again.stopped:
-            advance([again])
-        if again.result() != whole:
-            raise InputError(fault)
 
-    expect(lambda _: None, "one seed gives different results; draw only on space and rng")
-    assert stored is not None
-    expect(
-        lambda again: again.resume(stored),
-        "a resumed trial ends differently; keep all of its state in the searcher",
-    )
+def _finish(run: Run[Any]) -> bytes | None:
+    """Run it to its end. The snapshot then holds its history, its best and its last generation."""
+    while not run.stopped:
+        advance([run])
+    return run.trial.snapshot()
 
 
 def _round_trip(value: Any, what: str) -> Any:

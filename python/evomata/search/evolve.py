@@ -13,6 +13,7 @@ from evomata.common.threads import choose_threads
 from evomata.machines.machine import Machine
 from evomata.methods.base import Method
 from evomata.methods.climb import Climb
+from evomata.methods.driver import Searcher
 from evomata.search.loop import Budget, Run, advance
 from evomata.search.result import Result
 from evomata.spaces.base import C
@@ -105,10 +106,15 @@ class Search(Generic[C]):
         return list(self._run.ask()[0])
 
     def tell(self, scores: ArrayLike) -> None:
-        """One score for each candidate, in their order. After an error they can be told again."""
+        """One score for each candidate, in their order. If refused, they can be told again."""
         if not (pending := self._run.trial.pending):
             raise InputError("ask for candidates before you tell their scores")
         self._run.tell(as_scores(scores, pending))
+
+    @property
+    def searcher(self) -> Searcher | None:
+        """What `begin` returned, for a method that is written in Python."""
+        return self._run.driver.searcher
 
     @property
     def done(self) -> bool:

@@ -1,8 +1,8 @@
 """The one loop: budgets, slices of work and checkpoints, for every task and method."""
 
+import numbers
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic
@@ -17,7 +17,6 @@ from evomata.search.checkpoint import Checkpoint
 from evomata.search.result import History, Result, Stop
 from evomata.spaces.base import C
 from evomata.tasks.base import BaseTask
-from evomata.tasks.evaluator import as_scores
 
 #: How long a trial may run between two looks from the loop.
 SLICE_SECONDS = 0.02
@@ -36,6 +35,12 @@ def check_pair(task: object, method: object) -> None:
         raise InputError(f"expected a task, such as Ant() or Task(...), got {brief(task)}")
     if not isinstance(method, Method):
         raise InputError(f"expected a method, such as ModularEP() or Climb(), got {brief(method)}")
+
+
+def _as_goal(goal: object) -> float:
+    if not isinstance(goal, numbers.Real):
+        raise InputError(f"a task's goal must be a number or None, not {brief(goal)}")
+    return float(goal)
 
 
 class Run(Generic[C]):
@@ -62,9 +67,9 @@ class Run(Generic[C]):
         unlimited = last_generation is None and budget == Budget()
         self._setup = _core.Setup(
             self._key,
-            goal=task.goal,
+            goal=None if task.goal is None else _as_goal(task.goal),
             generations=last_generation,
-            evaluations=task.default_evaluations if unlimited else budget.max_evaluations,
+            evaluations=task.default_budget if unlimited else budget.max_evaluations,
             evaluator=None if told else self.evaluator.core,
             deterministic=self.evaluator.deterministic,
             threads=threads,
@@ -90,7 +95,7 @@ class Run(Generic[C]):
 
     def ask(self) -> tuple[Sequence[C], int]:
         """The candidates that wait for scores from Python, and the evaluator's key."""
-        self.driver.before_generation([self.driver])
+        self.driver.before_generation()
         cores, key = self.trial.ask()
         return self.driver.wrap(cores), key
 
@@ -103,12 +108,10 @@ class Run(Generic[C]):
         candidates, key = self.ask()
         scores: list[float] = []
         try:
-            self.evaluator.evaluate(candidates, key, scores)
+            self.evaluator.collect(candidates, key, scores)
             self.trial.tell(scores)
         except BaseException:
-            with suppress(InputError):
-                known = as_scores(scores, len(scores))
-                self._cut_short = list(zip(candidates, known, strict=False))
+            self._cut_short = list(zip(candidates, scores, strict=False))
             raise
         self.driver.after_generation()
 
@@ -121,10 +124,7 @@ class Run(Generic[C]):
         """Raises InputError, and changes nothing, if the checkpoint is not of this trial."""
         if checkpoint.settings != self._settings:
             raise InputError("the checkpoint is of other settings, or of another version")
-        state = checkpoint.state
-        if checkpoint.is_stored and (fresh := self.driver.save()):
-            state = checkpoint.unpickled_state(fresh[1])
-        self.driver.restore(checkpoint.snapshot, state)
+        self.driver.restore(checkpoint.snapshot, checkpoint.searcher)
         self.seconds = checkpoint.seconds
 
     @cached_property
@@ -167,7 +167,7 @@ def advance(runs: Sequence[Run[Any]]) -> None:
     began = time.perf_counter()
     if runs[0].evaluator.core:
         drivers = [run.driver for run in runs]
-        drivers[0].before_generation(drivers)
+        drivers[0].before_generation(drivers[1:])
         _core.advance([run.trial for run in runs], SLICE_SECONDS)
         for driver in drivers:
             driver.after_generation()

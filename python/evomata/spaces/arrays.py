@@ -15,8 +15,8 @@ Integers = NDArray[np.int64]
 class MachineArrays:
     """Machines as integer arrays, which are yours to change. A symbol is its position.
 
-    Indexing picks machines, as it picks rows of one array. Cells past a module's `size` are
-    ignored, and so are last modules of size 0.
+    Indexing picks or replaces machines, as it does the rows of one array, and `+` joins two
+    populations. Cells past a module's `size` are ignored, and so are last modules of size 0.
     """
 
     #: These three are by machine, module, state and input.
@@ -41,6 +41,16 @@ class MachineArrays:
         }
         return type(self)(**parts)
 
+    def __setitem__(self, machines: Any, other: Self) -> None:
+        for name, part in vars(self).items():
+            if part is not None:
+                part[machines] = getattr(other, name)
+
+    def __add__(self, other: Self) -> Self:
+        """These machines and then the others, with room for the largest of them all."""
+        parts = {name: part for name, part in vars(self).items() if part is not None}
+        return type(self)(**{name: _joined(parts[name], getattr(other, name)) for name in parts})
+
     def checked(self) -> tuple[list[Integers], Integers, Integers, Integers | None]:
         """The arrays, as the core takes them."""
         links = [self._integers(name, 4) for name in ("output", "next", "control")]
@@ -54,3 +64,12 @@ class MachineArrays:
                 f"{name} must hold integers along {axes} axes, not {array.dtype} along {array.ndim}"
             )
         return np.require(array, np.int64, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def _joined(first: Integers, second: Integers) -> Integers:
+    joined = np.zeros(
+        (len(first) + len(second), *map(max, first.shape[1:], second.shape[1:])), np.int64
+    )
+    for rows, part in (joined, first), (joined[len(first) :], second):
+        rows[tuple(map(slice, part.shape))] = part
+    return joined

@@ -72,17 +72,21 @@ class Space(ABC, Generic[C]):
         """The candidates that the search was asked to go on from."""
         return ()
 
-    @property
-    def ignored_starts(self) -> bool:
-        """Whether there are starts, and nothing has asked for them."""
-        return False
+    def starts_beside(self, cores: Sequence[Any]) -> list[Any]:
+        """The starts that a first generation does not begin with, for the search to score too.
+
+        Raises InputError if the method has never asked for them.
+        """
+        return []
 
     def next_key(self) -> int:
         """The key of a stream that this space has not used yet."""
         self._key = (self._key + 1) % 2**64
         return self._key
 
-    def _listed(self, candidates: object) -> Iterable[Any]:
+    def _listed(self, candidates: object) -> list[Any]:
         if not isinstance(candidates, Iterable):
             raise InputError(f"expected a list of {self.noun}, got {brief(candidates)}")
-        return candidates
+        if not (listed := list(candidates)):
+            raise InputError(f"expected at least one candidate, got no {self.noun}")
+        return listed

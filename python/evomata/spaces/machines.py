@@ -1,9 +1,10 @@
 """The space of machines over a task's alphabets."""
 
 import os
-from collections.abc import Iterable, Sequence
-from itertools import repeat
-from typing import Annotated, Any, ClassVar, Protocol, TypeAlias, overload
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import repeat, zip_longest
+from typing import Annotated, Any, ClassVar, Protocol, TypeAlias, final, overload
 
 import numpy as np
 from msgspec import Meta
@@ -34,14 +35,17 @@ class Operators(Protocol):
 
 
 def load_starts(start: Start) -> tuple[Machine, ...]:
-    if start is None:
-        return ()
-    given = start if isinstance(start, Iterable) and not isinstance(start, str) else [start]
-    machines = [Machine.load(it) if isinstance(it, str | os.PathLike) else it for it in given]
-    for machine in machines:
-        if not isinstance(machine, Machine):
-            raise InputError(f"start takes a Machine, its file, or a list, not {brief(machine)}")
-    return tuple(machines)
+    if isinstance(start, Iterable) and not isinstance(start, str | Mapping):
+        return tuple(map(_as_machine, start))
+    return () if start is None else (_as_machine(start),)
+
+
+def _as_machine(start: object) -> Machine:
+    if isinstance(start, str | os.PathLike):
+        return Machine.load(start)
+    if not isinstance(start, Machine):
+        raise InputError(f"start takes a Machine, its file, or a list, not {brief(start)}")
+    return start
 
 
 class MachineSpace(Space[Machine]):
@@ -52,6 +56,8 @@ class MachineSpace(Space[Machine]):
 
     noun: ClassVar[str] = "machines"
     shape_settings: ClassVar[tuple[str, ...]] = ("states",)
+    #: Whether the task may show only some of the symbols that a machine for it has.
+    is_sample: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -61,6 +67,10 @@ class MachineSpace(Space[Machine]):
         seed: int,
         starts: Sequence[Machine],
     ) -> None:
+        if not isinstance(signature, Signature):
+            raise InputError(
+                f"signature must be a Signature(inputs, outputs), not {brief(signature)}"
+            )
         super().__init__(best_possible, seed)
         self.inputs = alphabet("inputs", signature.inputs)
         self.outputs = alphabet("outputs", signature.outputs)
@@ -84,8 +94,9 @@ class MachineSpace(Space[Machine]):
         sizes = (sizes,) if isinstance(sizes, int) else sizes
         number = checked("count", count, Count | None) or 1
         starts = self._starts[self._starts_made :][:number]
-        fitted = [_within(start, sizes, "states")._core for start in starts]
-        made = self.wrap(self.core.random(sizes, number, fitted, self.next_key()))
+        check_fit = partial(self.core.check_fit, sizes)
+        cores = [fitted(start, check_fit, "the states of space.random") for start in starts]
+        made = self.wrap(self.core.random(sizes, number, cores, self.next_key()))
         self._starts_made += len(starts)
         return made[0] if count is None else made
 
@@ -112,8 +123,8 @@ class MachineSpace(Space[Machine]):
 
         By default it gets a point mutation, as in `Climb`: one small change or a few, which keep
         its size. `operators`, a `ModularEP` or a `FreezingEP`, gives that method's variation with
-        its settings and limits. `FreezingEP` makes more changes at a higher `temperature`, from 0
-        to 1, which may be given for each machine.
+        its settings and limits; a machine gains any modules and states that it lacks for them.
+        `FreezingEP` alone uses `temperature`, from 0 to 1, which may be given for each machine.
 
         Raises InputError if a machine does not fit the task, or those limits.
         """
@@ -126,6 +137,8 @@ class MachineSpace(Space[Machine]):
         else:
             given = checked("temperature", temperature, Chance | list[Chance])
             each = given if isinstance(given, list) else [given] * len(cores)
+            if len(each) != len(cores):
+                raise InputError(f"{len(each)} temperatures were given for {len(cores)} machines")
             children = operators.variation(self).vary(cores, each, self.next_key())
         if isinstance(machines, MachineArrays):
             return self._as_arrays(children)
@@ -145,6 +158,7 @@ class MachineSpace(Space[Machine]):
         """
         return self.wrap(self.unwrap(arrays))
 
+    @final
     def admit(self, candidate: object) -> Machine:
         """The machine over this space's alphabets. Symbols are matched as they are written.
 
@@ -163,19 +177,17 @@ class MachineSpace(Space[Machine]):
         return self._starts
 
     @property
-    def ignored_starts(self) -> bool:
-        return bool(self._starts) and not (self._starts_made or self._starts_were_read)
-
-    @property
     def core(self) -> _core.Alphabets:
         return _core.Alphabets(len(self.inputs), len(self.outputs), self.has_initial_output)
 
-    def wrap(self, cores: Sequence[_core.Machine]) -> Population:
-        return Population._of_alike(map(Machine, cores, repeat(self.signature)))
+    def wrap(
+        self, cores: Sequence[_core.Machine], signature: Signature | None = None
+    ) -> Population:
+        return Population._of_alike(map(Machine, cores, repeat(signature or self.signature)))
 
     def unwrap(self, candidates: object) -> list[_core.Machine]:
         if isinstance(candidates, MachineArrays):
-            return _core.from_arrays(self.core, *candidates.checked())
+            return self._listed(_core.from_arrays(self.core, *candidates.checked()))
         # The core checks the numbers, so a machine that shares the signature needs no more.
         own = self.signature
         return [
@@ -183,9 +195,15 @@ class MachineSpace(Space[Machine]):
             for it in self._listed(candidates)
         ]
 
-    def starts_within(self, sizes: Sequence[int], setting: str) -> list[_core.Machine]:
-        """The starts, each in a form whose modules are no larger than `setting` allows."""
-        return [_within(start, sizes, setting)._core for start in self.starts]
+    def starts_beside(self, cores: Sequence[_core.Machine]) -> list[_core.Machine]:
+        if self._starts and not (self._starts_made or self._starts_were_read):
+            raise InputError("this method ignores start: it uses no space.random or space.starts")
+        pairs = zip_longest(self._starts, self.wrap(cores[: len(self._starts) + 1]))
+        return [
+            start._core
+            for start, own in pairs
+            if start is not None and (own is None or start.distinguish(own) is not None)
+        ]
 
     def neighbourhood(
         self, evaluator: _core.Evaluator | None, hints: bool, **shape: Any
@@ -200,7 +218,9 @@ class MachineSpace(Space[Machine]):
     ) -> tuple[_core.Alphabets, int, list[_core.Machine], int]:
         """What the core makes a climb's neighbourhood from. An unset size holds every start."""
         states = states or max([DEFAULT_STATES, *(as_flat(it).n_states for it in self.starts)])
-        return self.core, states, self.starts_within([states], "states"), self.next_key()
+        check_fit = partial(self.core.check_fit, [states])
+        starts = [fitted(start, check_fit, "states") for start in self.starts]
+        return self.core, states, starts, self.next_key()
 
     def _as_arrays(self, cores: Sequence[_core.Machine]) -> MachineArrays:
         links, modules, initial = _core.to_arrays(self.core, cores)
@@ -212,7 +232,10 @@ class MachineSpace(Space[Machine]):
 
     def _renumbered(self, machine: Machine) -> Machine:
         inputs, outputs = _positions(machine.inputs), _positions(self.outputs)
-        if inputs.keys() != _positions(self.inputs).keys():
+        wanted = _positions(self.inputs).keys()
+        # Further inputs are then never read, and further outputs never right.
+        has_more = self.is_sample and _positions(machine.outputs).keys() >= outputs.keys()
+        if not (inputs.keys() >= wanted if has_more else inputs.keys() == wanted):
             theirs, ours = brief(list(machine.inputs)), brief(list(self.inputs))
             raise InputError(f"the machine's inputs are {theirs}, and the task's {ours}")
         table = machine._table()
@@ -220,7 +243,7 @@ class MachineSpace(Space[Machine]):
         said = {*links[:, :, OUTPUT].ravel().tolist(), table.initial_output}
         numbers = np.zeros(len(machine.outputs), np.uint16)
         for number, symbol in enumerate(machine.outputs):
-            if str(symbol) not in outputs and number in said:
+            if str(symbol) not in outputs and number in said and not has_more:
                 raise InputError(
                     f"the machine gives the output {symbol!r}, "
                     f"and the task's are {brief(list(self.outputs))}"
@@ -238,19 +261,20 @@ def as_flat(machine: Machine) -> Machine:
     return machine if len(machine.module_sizes) == 1 else machine.minimize()
 
 
-def _within(machine: Machine, sizes: Sequence[int], setting: str) -> Machine:
-    """The machine if its modules fit these sizes, or else the smallest flat one like it."""
-    own = machine.module_sizes
-    if len(own) <= len(sizes) and all(map(int.__le__, own, sizes)):
-        return machine
-    if (smallest := machine.minimize()).n_states <= sizes[0]:
-        return smallest
-    has, allowed = (" + ".join(map(str, counts)) for counts in (own, sizes))
-    flat = f" ({smallest.n_states} as a flat machine)" if smallest.module_sizes != own else ""
-    raise InputError(
-        f"start: the machine has {has} states{flat}, and the method allows {allowed}; "
-        f"raise {setting}, or prune the machine"
-    )
+def fitted(start: Machine, check_fit: Callable[[_core.Machine], None], size: str) -> _core.Machine:
+    """The start if it passes the check, or else the smallest flat machine that behaves like it."""
+    try:
+        check_fit(start._core)
+    except InputError as error:
+        smallest = start.minimize()
+        try:
+            check_fit(smallest._core)
+        except InputError:
+            flat = f"; a flat form takes {smallest.n_states} states" * (len(start.module_sizes) > 1)
+            advice = f"Prune the machine, or allow it with {size}"
+            raise InputError(f"start: {error}{flat}. {advice}") from None
+        return smallest._core
+    return start._core
 
 
 def _positions(symbols: Iterable[Symbol]) -> dict[str, int]:

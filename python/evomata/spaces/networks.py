@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, overload
 from msgspec import Meta
 
 from evomata import _core
-from evomata.common.errors import InputError, brief
+from evomata.common.errors import InputError, brief, unknown
 from evomata.common.settings import Count, checked
 from evomata.networks.network import Network
 from evomata.networks.notation import NEURONS
@@ -42,6 +42,8 @@ class NetworkSpace(Space[Network]):
         It takes `genes`, `head`, `neurons` and `thresholds`, with the meanings and defaults that
         they have in `Climb`, and raises InputError for any that cannot be used.
         """
+        for name in shape.keys() - self.shape_settings:
+            raise unknown("setting of networks", name, self.shape_settings)
         number = checked("count", count, Count | None) or 1
         made = self.wrap(self.of_layout(**shape).random(number, self.next_key()))
         return made[0] if count is None else made

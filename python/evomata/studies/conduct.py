@@ -26,11 +26,11 @@ def conduct(
     progress: Progress | None = None,
 ) -> Study:
     """Run whatever the folder lacks. After Ctrl-C the study is returned incomplete."""
-    plan.check_arms(is_stored=folder is not None)
+    plan.check_arms(is_saved=folder is not None or executor is not None)
     plan = folder.claim(plan) if folder else replace(plan, seed=choose_seed(plan.seed))
     recorder = Recorder(plan, folder, progress)
     if folder:
-        probes = check_for_changes(plan, folder, recorder.results)
+        probes = check_for_changes(plan, folder, recorder.results, recorder.checkpoints)
         if not folder.holds_more_than(plan):
             folder.write_manifest(plan, probes)
     work = plan, recorder.unfinished(), recorder.checkpoints, recorder.results, threads

@@ -82,14 +82,15 @@ class Folder:
         more = manifest is not None and manifest["configuration"].get("trials", 0) > plan.trials
         return more and (self.path / "trials.csv").exists()
 
-    def write_manifest(self, plan: Plan, probes: dict[str, Any]) -> None:
+    def write_manifest(self, plan: Plan, probes: list[Any]) -> None:
         manifest = {
             "format": FORMAT,
             "version": VERSION,
             "evomata": _core.VERSION,
             "configuration": plan.configuration(),
             "identity": plan.identity(),
-        } | probes
+            "probes": probes,
+        }
         if manifest != self.manifest():
             # Whatever describes another number of trials is out of date.
             for name in SUMMARIES:
@@ -176,8 +177,7 @@ def _from_version_1(manifest: dict[str, Any]) -> dict[str, Any]:
     """There one version of the algorithms stood for every method, and each began at it."""
     identity = manifest["identity"]
     versions = dict.fromkeys(identity.get("arms", ()), identity.get("algorithms"))
-    changes = {"version": VERSION, "identity": identity | {"algorithms": versions}}
-    return manifest | changes | {"fingerprints": {}}
+    return manifest | {"version": VERSION, "identity": identity | {"algorithms": versions}}
 
 
 def _differences(stored: Any, given: Any, place: str) -> Iterator[str]:

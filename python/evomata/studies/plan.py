@@ -50,13 +50,13 @@ class Plan:
             with located(f"arm {name!r}"):
                 check_pair(self.task, method)
 
-    def check_arms(self, is_stored: bool) -> None:
+    def check_arms(self, is_saved: bool) -> None:
         """Refuse now whatever would be refused when an arm's turn comes, or its first save."""
         for name, method in self.arms.items():
             with located(f"arm {name!r}"):
                 run = Run(self.task, method, self.budget, seed=0, starts=self.starts)
-                if is_stored and method.calls_user_code and (checkpoint := run.checkpoint()):
-                    checkpoint.to_bytes()
+                if is_saved and method.calls_user_code:
+                    run.checkpoint()
 
     def jobs(self) -> list[Job]:
         return [Job(arm, trial) for arm in self.arms for trial in range(self.trials)]

@@ -7,61 +7,84 @@ from typing import Any
 import numpy as np
 
 from evomata.common.errors import InputError
-from evomata.common.settings import digest
-from evomata.search.loop import Budget, Run
-from evomata.search.result import Result
+from evomata.search.checkpoint import Checkpoint
+from evomata.search.loop import Run, advance
+from evomata.search.result import History, Result
 from evomata.studies import catalogue
 from evomata.studies.folder import Folder
 from evomata.studies.plan import Job, Plan
 
 #: How many random candidates, and how many trials' best, are scored again.
 PROBES = 16
-#: A fingerprint covers so many generations, which is two selections in every built-in method.
-FINGERPRINT_GENERATIONS = 4
-#: And so many candidates of each.
-FINGERPRINT_CANDIDATES = 1_000
+#: The longest that a trial is repeated for.
+REPEAT_SECONDS = 1.0
 
 
 def check_for_changes(
-    plan: Plan, folder: Folder, results: Mapping[Job, Result[Any]]
-) -> dict[str, Any]:
-    """Refuse a folder whose task or methods behaved otherwise. Returns what its manifest keeps."""
-    users_arms = [name for name, method in plan.arms.items() if method.calls_user_code]
-    fingerprints = {arm: _fingerprint(plan, arm) for arm in users_arms}
+    plan: Plan,
+    folder: Folder,
+    results: Mapping[Job, Result[Any]],
+    checkpoints: Mapping[Job, Checkpoint],
+) -> list[Any]:
+    """Refuse a folder whose task or methods behaved otherwise. Returns its manifest's probes."""
     if (manifest := folder.manifest()) is None:
-        return {"probes": _make_probes(plan), "fingerprints": fingerprints}
-    kept = {"probes": manifest.get("probes", []), "fingerprints": manifest.get("fingerprints", {})}
-    for arm, fingerprint in fingerprints.items():
-        # A method that does not even repeat itself cannot be compared.
-        if kept["fingerprints"].get(arm) != fingerprint == _fingerprint(plan, arm):
-            raise InputError(
-                f"{folder.path} holds a different study: arm {arm!r} now proposes other "
-                "candidates. If its code has changed, choose another folder"
-            )
-    if change := _changed_score(plan, kept["probes"], results):
+        return _make_probes(plan)
+    probes = list(manifest.get("probes", []))
+    changes = (_changed_course(plan, arm, results, checkpoints) for arm in plan.arms)
+    if change := _changed_score(plan, probes, results) or next(filter(None, changes), None):
         raise InputError(f"{folder.path} holds a different study: {change}")
-    return kept
+    return probes
 
 
-def _fingerprint(plan: Plan, arm: str) -> str:
-    """A digest of what the method proposes when it is told the same made-up scores."""
-    run = Run(plan.task, plan.arms[arm], Budget(), seed=0, told=True, starts=plan.starts)
-    rng, proposed = np.random.default_rng(0), []
-    for generation in range(FINGERPRINT_GENERATIONS):
-        if generation:
-            run.tell(rng.random(run.trial.pending).tolist())
-        if generation and run.stopped == "generations":
+def _changed_course(
+    plan: Plan, arm: str, results: Mapping[Job, Result[Any]], checkpoints: Mapping[Job, Checkpoint]
+) -> str | None:
+    """Repeats the first half of the arm's longest trial, in which its best changes most."""
+    if not (plan.arms[arm].calls_user_code and plan.task.evaluator.deterministic):
+        return None
+    known = {job: result for job, result in results.items() if job.arm == arm} or {
+        job: result
+        for job, checkpoint in checkpoints.items()
+        if job.arm == arm and (result := plan.begin(job, checkpoint).result(simplify=False))
+    }
+    if not known:
+        return None
+    job = max(known, key=lambda job: known[job].generations)
+    last = known[job].generations // 2
+    repeated = _repeat(plan.begin(job), last)
+    # A method that does not even repeat itself cannot be compared.
+    if _agree(repeated, known[job].history, last) or not _agree(
+        repeated, _repeat(plan.begin(job), last), last
+    ):
+        return None
+    return (
+        f"trial {job.trial} of arm {arm!r} now takes another course. "
+        "If its code has changed, choose another folder"
+    )
+
+
+def _repeat(run: Run[Any], last_generation: int) -> History:
+    while not run.stopped and run.trial.counts[0] <= last_generation:
+        advance([run])
+        if run.has_begun and run.seconds > REPEAT_SECONDS:
             break
-        proposed.append(digest([it.to_dict() for it in run.ask()[0][:FINGERPRINT_CANDIDATES]]))
-    return digest(proposed)
+    result = run.result(simplify=False)
+    assert result is not None
+    return result.history
+
+
+def _agree(first: History, second: History, last_generation: int) -> bool:
+    """As far as both go."""
+    generations = np.arange(min(first[-1].generation, second[-1].generation, last_generation) + 1)
+    return np.array_equal(first.by_generation(generations), second.by_generation(generations))
 
 
 def _make_probes(plan: Plan) -> list[Any]:
-    """Candidates with their scores. The core's scores follow from the settings, and need none."""
+    """Candidates with their scores. The core's follow from the settings, so it needs none."""
     if (evaluator := plan.task.evaluator).core:
         return []
-    first = next(iter(plan.arms.values()))
-    runs = (Run(plan.task, first, Budget(), seed) for seed in range(PROBES))
+    # They come from an arm, as a function need not take machines of any other shape.
+    runs = (plan.begin(Job(next(iter(plan.arms)), -number)) for number in range(1, PROBES + 1))
     candidates = list(islice(chain.from_iterable(run.ask()[0] for run in runs), PROBES))
     return [[c.to_dict(), s] for c, s in zip(candidates, evaluator.scores(candidates), strict=True)]
 

@@ -95,10 +95,7 @@ class Dispatcher:
 
 
 def _check_picklable(plan: Plan) -> None:
-    parts: dict[str, object] = {"the task": plan.task}
-    for arm, method in plan.arms.items():
-        run = plan.begin(Job(arm, 0)) if method.calls_user_code else None
-        parts[f"arm {arm!r}"] = method, run and run.checkpoint()
+    parts = {"the task": plan.task} | {f"arm {arm!r}": method for arm, method in plan.arms.items()}
     for name, part in parts.items():
         try:
             pickle.dumps(part)

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 
+from evomata import _core
 from evomata.common.settings import Settings
 from evomata.machines.machine import Machine
 from evomata.machines.table import Signature
@@ -43,7 +45,8 @@ class BaseTask(ABC, Generic[C]):
     def score(self, candidate: C) -> float:
         """One candidate's score. Every search goes by this, also where a subclass overrides it."""
 
-    @property
+    # These defaults are no properties, so that a subclass can also set them in its __init__.
+    @cached_property
     def goal(self) -> float | None:
         """The score that ends a search, if there is one."""
         return None
@@ -52,7 +55,7 @@ class BaseTask(ABC, Generic[C]):
     def best_possible(self) -> float | None:
         return self.goal
 
-    @property
+    @cached_property
     def noisy(self) -> bool:
         """Whether a candidate's score may differ from call to call."""
         return False
@@ -78,6 +81,11 @@ class BaseTask(ABC, Generic[C]):
         """As by `simplify`, unless a subclass has since changed what a score is."""
         return self.simplify(candidate) if self._is_current("simplify") else candidate
 
+    @property
+    def default_budget(self) -> int:
+        """`default_evaluations`, unless a subclass has since changed what a score costs."""
+        return (self if self._is_current("default_evaluations") else BaseTask).default_evaluations
+
     def _is_current(self, shortcut: str) -> bool:
         """Whether the class that defines a shortcut has this task's score and alphabets."""
         owner = next(kind for kind in type(self).__mro__ if shortcut in vars(kind))
@@ -102,7 +110,7 @@ class BaseTask(ABC, Generic[C]):
 
     def __getstate__(self) -> dict[str, Any]:
         """The core's objects cannot be pickled, and are rebuilt on first use."""
-        return {name: value for name, value in vars(self).items() if name != "core"}
+        return {name: it for name, it in vars(self).items() if not isinstance(it, _core.Evaluator)}
 
 
 def _is_concrete(kind: type, name: str) -> bool:
@@ -130,7 +138,7 @@ class MachineTask(BaseTask[Machine]):
     def signature(self) -> Signature:
         """The alphabets of the machines that a search makes."""
 
-    @property
+    @cached_property
     def has_initial_output(self) -> bool:
         """Whether those machines say something before their first input."""
         return False

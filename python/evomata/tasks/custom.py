@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 from evomata import _core
-from evomata.common.errors import InputError, brief, located
+from evomata.common.errors import InputError, brief
 from evomata.common.settings import checked
 from evomata.machines.machine import Machine
 from evomata.machines.population import Population
 from evomata.machines.table import Signature, Symbol, alphabet
 from evomata.tasks.base import MachineTask
-from evomata.tasks.evaluator import Evaluator, FunctionEvaluator, as_score, as_scores
+from evomata.tasks.evaluator import Evaluator, FunctionEvaluator, as_score
 
 
 class Task(MachineTask):
@@ -109,10 +109,8 @@ class _PopulationEvaluator(Evaluator[Machine]):
     def __init__(self, function: Callable[[Population], Any], deterministic: bool) -> None:
         self._function, self.deterministic = function, deterministic
 
-    def evaluate(self, candidates: Sequence[Machine], key: int, scores: list[float]) -> None:
-        returned = self._function(Population(candidates))
-        with located("fitness"):
-            scores += as_scores(returned, len(candidates))
+    def evaluate(self, candidates: Sequence[Machine], key: int) -> Any:
+        return self._function(Population(candidates))
 
 
 class _Watched(Machine):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evomata import _core
 from evomata.common.errors import InputError, brief
@@ -25,27 +26,25 @@ class Evaluator(ABC, Generic[C]):
     thread_safe: bool = False
     #: How many candidates it takes for a call to be worth its cost.
     least_batch: int = 1
-    #: The evaluator in the core, if it has one. A search then never calls `evaluate`.
+    #: The evaluator in the core, if it has one. A search then never calls `evaluate`. Only such
+    #: a one can mark the links that it used.
     core: _core.Evaluator | None = None
 
-    @property
-    def marks_links(self) -> bool:
-        """Whether it marks the links that it used, as only one in the core can."""
-        return False
-
     @abstractmethod
-    def evaluate(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
-        """Append each candidate's score to `scores`, where those before a failure outlive it.
+    def evaluate(self, candidates: Sequence[C], key: int) -> ArrayLike:
+        """The candidates' scores, in their order.
 
         `key` is a seed for any random choices. It is new in each generation, and is the same
         when a search is repeated.
         """
 
     def scores(self, candidates: Sequence[C], key: int = 0) -> list[float]:
-        """The candidates' scores, in their order."""
-        scores: list[float] = []
-        self.evaluate(candidates, key, scores)
-        return as_scores(scores, len(candidates))
+        """Those of `evaluate`. Raises InputError unless there is a finite one for each."""
+        return as_scores(self.evaluate(candidates, key), len(candidates))
+
+    def collect(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
+        """Append each score as it is known, so that the first ones outlive a failure."""
+        scores += self.scores(candidates, key)
 
 
 class FunctionEvaluator(Evaluator[C]):
@@ -54,7 +53,10 @@ class FunctionEvaluator(Evaluator[C]):
     def __init__(self, function: Callable[[C], Any], deterministic: bool) -> None:
         self._function, self.deterministic = function, deterministic
 
-    def evaluate(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
+    def evaluate(self, candidates: Sequence[C], key: int) -> list[float]:
+        return [as_score(self._function(candidate)) for candidate in candidates]
+
+    def collect(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
         for candidate in candidates:
             scores.append(as_score(self._function(candidate)))
 
@@ -68,14 +70,10 @@ class CoreEvaluator(Evaluator[C]):
         self, core: _core.Evaluator, space: Callable[[], Space[C]], least_batch: int = 1
     ) -> None:
         self.core, self._space, self.least_batch = core, space, least_batch
-        self.deterministic, self._marks_links, self.thread_safe = core.guarantees
+        self.deterministic, self.thread_safe = core.deterministic, core.thread_safe
 
-    @property
-    def marks_links(self) -> bool:
-        return self._marks_links
-
-    def evaluate(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
-        scores += self.core.evaluate(self._space().unwrap(candidates), key)
+    def evaluate(self, candidates: Sequence[C], key: int) -> list[float]:
+        return self.core.evaluate(self._space().unwrap(candidates), key)
 
 
 def as_score(value: Any) -> float:

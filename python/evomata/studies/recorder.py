@@ -51,6 +51,8 @@ class Recorder:
 
     def close(self, checkpoints: Callable[[], Mapping[Job, Checkpoint]]) -> None:
         if self._folder:
+            # The results go first, as a user's searcher may fail to be saved.
+            self.save({})
             self.save(checkpoints())
         self._report()
 

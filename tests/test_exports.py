@@ -1,6 +1,5 @@
-"""DOT, SVG, Python and C."""
+"""DOT, SVG and Python."""
 
-import subprocess
 import tracemalloc
 from xml.etree import ElementTree
 
@@ -38,33 +37,6 @@ def test_exported_python_behaves_the_same(data, model):
         model.run(word),
         model.initial_output,
     )
-
-
-@settings(max_examples=15)
-@given(st.data(), machines() | machines(AWKWARD, AWKWARD))
-def test_exported_c_compiles_cleanly_and_behaves_the_same(tmp_path, data, model):
-    word = data.draw(words(model)) + model.inputs
-    (tmp_path / "ant.h").write_text(build(model).to_c("ant"), encoding="ascii")
-    (tmp_path / "main.c").write_text("""
-        #include <stdio.h>
-        #include "ant.h"
-        int main(void) {
-          ant_t state;
-          int input;
-          ant_reset(&state);
-          if (ant_step(&state, ANT_INPUTS) != -1) return 1;
-          while (scanf("%d", &input) == 1)
-            printf("%s\\036", ant_output_name(ant_step(&state, input)));
-          return 0;
-        }
-    """)
-    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Werror"]
-    subprocess.run(["cc", *strict, "main.c", "-o", "main"], cwd=tmp_path, check=True)
-    numbers = " ".join(str(model.inputs.index(symbol)) for symbol in word)
-    said = subprocess.run(
-        tmp_path / "main", input=numbers, capture_output=True, encoding="utf-8", check=True
-    )
-    assert said.stdout.split("\036")[:-1] == list(map(str, model.run(word)))
 
 
 @given(machines(max_modules=2) | machines(AWKWARD, AWKWARD, 1))

@@ -77,15 +77,15 @@ class Machine:
 
     def to_python(self) -> str:
         """A module with no imports that has `run(symbols)` and a class `Machine`."""
-        from evomata.machines import source_code
+        from evomata.machines import python_code
 
-        return source_code.python(self._table())
+        return python_code.write(self._table())
 
     def to_c(self, name: str = "machine") -> str:
         """A C99 header, with no heap, that has `NAME_reset` and `NAME_step`."""
-        from evomata.machines import source_code
+        from evomata.machines import c_code
 
-        return source_code.c99(self._table(), name)
+        return c_code.write(self._table(), name)
 
     def _repr_svg_(self) -> str | None:
         """For notebooks, which show the text instead if this is None."""

@@ -145,7 +145,7 @@ def calls(scale):
         ("solve, 100,000 evaluations", "solve", "--steps", 140, "--evaluations", 100_000 * scale),
         ("smallest, 4 states, 20 steps", "smallest", "--max-states", 4, "--steps", 20 * scale),
         ("learn, 5,000 strings", "learn", "train.txt", "--seed", 1),
-        ("predict, 5,000 strings", "predict", "runs/learned.json", "train.txt"),
+        ("predict, 5,000 strings", "predict", "runs/train.json", "train.txt"),
     ]:
         yield f"`evomata` {name}", partial(process, EVOMATA, *arguments), 1
 

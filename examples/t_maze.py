@@ -25,22 +25,20 @@ class TMaze(gym.Env):
         return CORRIDOR if self.distance else JUNCTION, 0.0, False, False, {}
 
 
-def total_reward(machine, seeds):
-    maze, total = TMaze(), 0
-    for seed in seeds:
-        runner, (seen, _), over = machine.runner(), maze.reset(seed=seed), False
-        while not over:
-            seen, reward, over, _, _ = maze.step(runner.step(seen))
-            total += reward
+def reward(machine, seed):
+    """Of one episode. With a parameter `seed`, every generation meets a new maze."""
+    maze, runner = TMaze(), machine.runner()
+    (seen, _), total, over = maze.reset(seed=seed), 0, False
+    while not over:
+        seen, earned, over, _, _ = maze.step(runner.step(seen))
+        total += earned
     return total
 
 
 def main():
-    task = em.Task(range(4), range(3), lambda machine: total_reward(machine, range(24)), goal=24)
-    result = em.evolve(task, em.Climb(states=3), seed=1)
-    unseen = total_reward(result.best, range(100, 300))
-    print(result, result.best, f"Right in {unseen:.0f} of 200 new mazes", sep="\n")
-    return unseen
+    result = em.evolve(em.Task(range(4), range(3), reward, goal=1), em.Climb(states=3), seed=1)
+    print(result, result.best, sep="\n")
+    return result
 
 
 if __name__ == "__main__":

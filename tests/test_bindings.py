@@ -70,7 +70,7 @@ def test_no_value_makes_a_binding_panic():
         (NETWORK._core.predict, words),
         (ant.walk, machine, 0, [0, 1], [0, 1]),
         (ant.score, [(1, 1)]),
-        (ant.exhaust, 1, False, False, 1, lambda *_: False),
+        (ant.exhaust, 1, False, False, 1, 0, None, lambda *_: False),
         (trial.tell, [1.0]),
         (trial.restore, trial.snapshot()),
         (_core.advance, [trial], 0.0),

@@ -30,7 +30,17 @@ def test_the_lock_opens_on_its_combination_alone():
 
 
 def test_the_maze_runner_remembers_the_sign():
-    assert example("t_maze")["main"]() == 200
+    maze = example("t_maze")
+    best = maze["main"]().best
+    assert all(maze["reward"](best, seed) for seed in range(200))
+
+
+def test_sampled_episodes_find_the_best_policy_for_the_tiger():
+    tiger = example("tiger")
+    result = tiger["main"]()
+    value = tiger["exact_value"](result.best)
+    assert 19 < value < 19.372
+    assert abs(result.score - value) < 3 * result.standard_error
 
 
 def test_the_dilemma_scores_as_the_rules_say_and_the_classics_are_beaten():

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 
 import matplotlib
@@ -80,3 +81,13 @@ def test_the_plots_are_matplotlib_functions():
     study = em.study(em.Ant(), {"a": em.ModularEP(generations=5)}, trials=2, seed=1)
     (line,) = em.plots.mean_best(study).get_lines()
     assert line.get_ydata().tolist() == study.arms["a"].mean_best.tolist()
+
+
+def test_the_users_matplotlib_settings_do_not_reach_the_report(tmp_path):
+    def report(name):
+        em.study(em.Ant(), {"a": em.Climb()}, trials=2, seed=1, out=tmp_path / name)
+        return re.sub(r"[\d.]+ (s|seconds)\b", "", (tmp_path / name / "report.html").read_text())
+
+    with matplotlib.rc_context({"text.usetex": True, "svg.image_inline": False, "font.size": 30}):
+        styled = report("styled")
+    assert styled == report("plain")

@@ -202,5 +202,5 @@ def test_solve_never_replaces_the_machine_that_it_goes_on_from(cli, tmp_path):
     before = (tmp_path / first).read_text()
     second = cli.json("solve", "--from", first, "--seed", 1)["out"]
     assert "is also an input" in cli("solve", "--from", first, "--out", f"./{first}", status=2)
-    assert (second, (tmp_path / first).read_text()) == ("runs/solve-2.json", before)
+    assert (second, (tmp_path / first).read_text()) == ("runs/john-muir-1.json", before)
     assert json.loads((tmp_path / second).read_text()) != json.loads(before)

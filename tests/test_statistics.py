@@ -1,4 +1,4 @@
-import warnings
+import itertools
 
 import numpy as np
 import pytest
@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from evomata.studies import statistics
+from evomata.studies.rank_test import rank_sum_p, rank_test
 from evomata.studies.statistics import Curve, Outcomes
 
 
@@ -28,19 +29,32 @@ trials = st.tuples(st.booleans(), st.integers(1, 12), st.sampled_from([0.0, 1.0,
 arms = st.lists(trials, min_size=1, max_size=40).map(outcomes)
 
 
-@given(arms, arms)
-def test_the_tests_agree_with_scipy(a, b):
-    table = [[arm.solved.sum(), (~arm.solved).sum()] for arm in (a, b)]
-    assert statistics.fisher_exact(a, b) == pytest.approx(stats.fisher_exact(table).pvalue)
-    interval = stats.binomtest(int(a.solved.sum()), len(a.solved)).proportion_ci()
-    assert a.success_interval() == pytest.approx(tuple(interval))
-    times, share = a.solved_by()
-    assert share == pytest.approx(stats.ecdf(censored(a)).cdf.evaluate(times))
-    with warnings.catch_warnings(action="ignore"):
-        theirs = stats.logrank(censored(a), censored(b))
-    p, first_sooner = statistics.log_rank(a, b)
-    assert p == pytest.approx(theirs.pvalue if np.isfinite(theirs.statistic) else 1)
-    assert p > 0.999 or first_sooner == (theirs.statistic > 0)
+@given(arms)
+def test_the_summaries_agree_with_scipy(arm):
+    interval = stats.binomtest(int(arm.solved.sum()), len(arm.solved)).proportion_ci()
+    assert arm.success_interval() == pytest.approx(tuple(interval))
+    times, share = arm.solved_by()
+    assert share == pytest.approx(stats.ecdf(censored(arm)).cdf.evaluate(times))
+
+
+@given(*[st.lists(st.integers(0, 5), min_size=1, max_size=6)] * 2)
+def test_the_exact_test_counts_every_division_of_tied_values(first, second):
+    ranks, count = stats.rankdata(first + second), len(first)
+    deviations = [
+        abs(sum(chosen) - count * ranks.mean()) for chosen in itertools.combinations(ranks, count)
+    ]
+    share = np.mean(np.array(deviations) >= deviations[0] - 1e-9)
+    assert rank_sum_p(np.array(first), np.array(second)) == pytest.approx(share)
+
+
+@pytest.mark.parametrize(("count", "method"), [(4, "exact"), (50, "exact"), (90, "asymptotic")])
+def test_the_rank_test_agrees_with_scipy(count, method):
+    rng = np.random.default_rng(count)
+    for spread in (1, 1, 5, 5):
+        a, b = rng.normal(0, spread, count), rng.normal(0.3, 1, count + 3)
+        theirs = stats.mannwhitneyu(a, b, method=method).pvalue
+        assert rank_sum_p(a, b) == pytest.approx(theirs)
+        assert rank_test(a, b).p == pytest.approx(max(theirs, stats.brunnermunzel(a, b).pvalue))
 
 
 @given(arms, arms)
@@ -52,7 +66,7 @@ def test_the_effect_size_is_the_share_of_pairs_won(a, b):
         ]
 
     wins = [(ours > theirs) + (ours == theirs) / 2 for ours in ranks(a) for theirs in ranks(b)]
-    assert statistics.effect_size(a, b) == pytest.approx(np.mean(wins))
+    assert statistics.compare_all({"a": a, "b": b})[0].effect == pytest.approx(np.mean(wins))
 
 
 def test_students_t_agrees_with_scipy_and_is_sensible_without_variance():
@@ -73,13 +87,24 @@ def test_failed_trials_are_censored_and_not_dropped():
 def test_the_verdict_in_each_kind_of_case():
     quick, slow = ([(True, first + n, 1.0) for n in range(20)] for first in (10, 60))
     low, high = ([(False, 99, first + n / 99) for n in range(20)] for first in (0, 1))
-    assert verdict(a=low, b=quick).startswith(
-        "Arm b solved more trials than a (100.0% against 0.0%"
-    )
-    assert verdict(a=[(False, 5, 0.0)] * 20, b=quick).endswith("with more evaluations to spend.")
-    assert verdict(a=slow, b=quick).startswith("Arm b solved in fewer evaluations than a")
-    assert verdict(a=high, b=low).startswith("Arm a ended with higher scores than b")
-    assert verdict(a=quick, b=quick, c=slow).endswith("the other pairs show no clear difference.")
+    assert verdict(a=low, b=quick).startswith("Arm b did better than a, winning 100% of all")
+    assert verdict(a=slow, b=quick).startswith("Arm b did better than a")
+    assert verdict(a=high, b=low).startswith("Arm a did better than b")
     assert "no clear difference" in verdict(a=[(False, 9, 1.0)] * 5, b=[(False, 9, 1.0)] * 5)
-    assert "too few" in verdict(a=quick[:1], b=low[:1])
+    assert "no clear difference between the arms, and are too few" in verdict(
+        a=quick[:3], b=low[:3]
+    )
     assert "nothing to compare" in verdict(a=quick)
+    assert verdict(a=slow, b=quick, c=quick, d=low).splitlines() == [
+        "The arms from best to worst:",
+        "1. b solved all 20 (median 19 evaluations); clearly better than a, d.",
+        "2. c solved all 20 (median 19 evaluations); clearly better than all below it.",
+        "3. a solved all 20 (median 69 evaluations); clearly better than d.",
+        "4. d solved none of 20 (mean best score 0.09596).",
+        "Any other difference in this order may be chance.",
+    ]
+
+
+def test_one_solved_trial_does_not_hide_the_scores_of_the_rest():
+    low = [(True, 50, 89.0)] + [(False, 99, 40.0 + n / 9) for n in range(19)]
+    assert verdict(a=low, b=[(False, 99, 86.0)] * 20).startswith("Arm b did better than a")

@@ -13,6 +13,7 @@ import pytest
 
 import evomata as em
 from evomata.studies import config, presets, remote
+from waiting import wait_until
 
 ANT = em.Ant(steps=200)
 ARMS = {
@@ -46,13 +47,6 @@ def results(folder):
     return {
         name: text for name, text in contents(folder).items() if name.endswith((".csv", ".json"))
     }
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def count(folder, table):

@@ -12,7 +12,7 @@ use evomata::machine::space::Alphabets;
 use evomata::methods::climb::machines::Machines;
 use evomata::methods::climb::{Climb, Settings};
 use evomata::random::Key;
-use evomata::search::{Evaluator, Guarantees, Limits, Member, Scorer, Trial};
+use evomata::search::{Evaluator, Guarantees, Limits, Member, Progress, Scorer, Trial};
 
 const EVALUATIONS: u64 = 400;
 
@@ -73,13 +73,14 @@ fn a_score_is_inherited_only_from_an_evaluator_that_marks_links() {
 }
 
 #[test]
-fn survivors_are_scored_again_under_noise_with_a_new_key_in_each_generation() {
+fn survivors_are_scored_again_under_noise_with_new_keys_and_the_best_gets_a_fair_score() {
     let (trial, evaluator, _) =
         run(Guarantees { deterministic: false, ..Guarantees::ALL }, usize::MAX);
     let keys: HashSet<_> = evaluator.calls.lock().unwrap().iter().map(|call| call.0).collect();
-    assert_eq!(keys.len() as u64, trial.progress.generations);
-    assert_eq!(trial.progress.simulated, 2 * EVALUATIONS - 4);
-    assert!(trial.best.unwrap().samples > 1);
+    let Progress { generations, simulated, fresh_samples, .. } = trial.progress;
+    assert!(keys.len() as u64 >= generations + fresh_samples && simulated >= 2 * EVALUATIONS - 4);
+    let best = trial.best.unwrap();
+    assert!((best.score - 0.5).abs() < 3.0 * best.standard_error && best.standard_error < 0.04);
 }
 
 #[test]

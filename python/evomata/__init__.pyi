@@ -1,3 +1,4 @@
+from .common.errors import ExecutorError as ExecutorError
 from .common.errors import InputError as InputError
 from .common.errors import StorageError as StorageError
 from .common.settings import Chance as Chance

@@ -43,6 +43,7 @@ __all__ = [
     "NetworkSpace",
     "Runner",
     "Setup",
+    "Standing",
     "Trial",
     "TruthTable",
     "Variation",
@@ -205,9 +206,28 @@ class Ant(Evaluator):
         eat_on_sight: bool,
         fastest: bool,
         threads: int,
-        go_on: Callable[[int, float], bool],
-    ) -> tuple[Machine | None, bool, int, bool]:
-        """A solution, whether the search was completed, its nodes, and whether Ctrl-C came."""
+        branches_done: int,
+        best_branch: int | None,
+        go_on: Callable[[Standing], bool],
+    ) -> tuple[Standing, bool]:
+        """Goes on from an earlier standing. Also returns whether Ctrl-C came."""
+
+@final
+class Standing:
+    """How far an exact search of one size has come."""
+
+    @property
+    def best(self) -> Machine | None: ...
+    @property
+    def best_branch(self) -> int | None: ...
+    @property
+    def branches_done(self) -> int: ...
+    @property
+    def share_done(self) -> float: ...
+    @property
+    def is_through(self) -> bool: ...
+    @property
+    def nodes(self) -> int: ...
 
 @final
 class Examples(Evaluator):
@@ -341,16 +361,23 @@ class Setup:
         evaluations: int | None = None,
         evaluator: Evaluator | None = None,
         deterministic: bool = True,
+        least_batch: int = 1,
         threads: int = 1,
     ) -> Self: ...
     @property
     def evaluator(self) -> Evaluator | None: ...
+    @property
+    def least_batch(self) -> int: ...
 
 @final
 class Trial:
     def ask(self) -> tuple[list[Any], int]:
         """The candidates that wait for scores, and the evaluator's key."""
     def tell(self, scores: Sequence[float]) -> None: ...
+    def tell_first(self, scores: Sequence[float]) -> None:
+        """End a generation for which time ran out, with the scores of its first candidates."""
+    @property
+    def has_best(self) -> bool: ...
     @property
     def pending(self) -> int:
         """How many candidates wait for scores."""
@@ -362,10 +389,11 @@ class Trial:
     @property
     def stop(self) -> Literal["goal", "generations", "evaluations"] | None: ...
     @property
-    def counts(self) -> tuple[int, int, int]:
-        """Complete generations, evaluations, and candidates simulated."""
+    def counts(self) -> tuple[int, int, int, int]:
+        """Complete generations, evaluations, the search's scores, and fresh samples."""
     @property
-    def best(self) -> tuple[Any, float] | None: ...
+    def best(self) -> tuple[Any, tuple[float, float, float]] | None:
+        """With its score, standard error and validation score."""
     @property
     def history(self) -> list[tuple[int, int, float, int, int]]: ...
     def snapshot(self) -> bytes | None:

@@ -14,7 +14,7 @@ use super::spaces::PyAlphabets;
 use crate::error::{Invalid, Result, ensure};
 use crate::methods::climb::machines::Machines;
 use crate::random::Key;
-use crate::tasks::ant::exact::Problem;
+use crate::tasks::ant::exact::{Position, Problem, Standing};
 use crate::tasks::ant::{Action, Ant, AntHeuristic, Outcome, Pose, Trail};
 
 #[pyclass(frozen, extends = PyEvaluator, name = "Ant", module = "evomata._core")]
@@ -74,35 +74,76 @@ impl PyAnt {
         Ok((walk.meals, saw_food, Array2::from(path.collect::<Vec<_>>()).into_pyarray(py)))
     }
 
+    #[expect(clippy::too_many_arguments, reason = "they are the question and where to go on from")]
     fn exhaust(
         &self,
         states: usize,
         eat_on_sight: bool,
         fastest: bool,
         threads: usize,
+        branches_done: usize,
+        best_branch: Option<usize>,
         go_on: Bound<PyAny>,
-    ) -> PyResult<(Option<PyMachine>, bool, u64, bool)> {
+    ) -> PyResult<(PyStanding, bool)> {
         let (py, go_on, mut failure) = (go_on.py(), go_on.unbind(), None);
-        let ask = |nodes, share| {
+        let ask = |standing| {
             let answer = Python::attach(|py| {
                 py.check_signals()?;
-                go_on.bind(py).call1((nodes, share))?.is_truthy()
+                go_on.bind(py).call1((PyStanding(standing),))?.is_truthy()
             });
             answer.unwrap_or_else(|error| {
                 failure = Some(error);
                 false
             })
         };
-        let found = py
-            .detach(|| Problem::new(&self.0, states, eat_on_sight, fastest)?.solve(threads, ask))?;
+        let from = Position { branches_done, best_branch };
+        let standing = py.detach(|| {
+            Problem::new(&self.0, states, eat_on_sight, fastest)?.solve(threads, from, ask)
+        })?;
         match failure {
             Some(error) if !error.is_instance_of::<PyKeyboardInterrupt>(py) => Err(error),
-            _ => Ok((found.machine.map(PyMachine), found.complete, found.nodes, failure.is_some())),
+            _ => Ok((PyStanding(standing), failure.is_some())),
         }
     }
 
     fn score(&self, walks: Vec<(u32, u32)>) -> f64 {
         self.0.appraise(walks.into_iter().map(|(food, last_meal)| Outcome { food, last_meal })).0
+    }
+}
+
+#[pyclass(frozen, name = "Standing", module = "evomata._core")]
+pub struct PyStanding(Standing);
+
+#[pymethods]
+impl PyStanding {
+    #[getter]
+    fn best(&self) -> Option<PyMachine> {
+        self.0.best.clone().map(PyMachine)
+    }
+
+    #[getter]
+    fn best_branch(&self) -> Option<usize> {
+        self.0.position.best_branch
+    }
+
+    #[getter]
+    fn branches_done(&self) -> usize {
+        self.0.position.branches_done
+    }
+
+    #[getter]
+    fn share_done(&self) -> f64 {
+        self.branches_done() as f64 / self.0.branches.max(1) as f64
+    }
+
+    #[getter]
+    fn is_through(&self) -> bool {
+        self.branches_done() == self.0.branches
+    }
+
+    #[getter]
+    fn nodes(&self) -> u64 {
+        self.0.nodes
     }
 }
 

@@ -25,7 +25,7 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        ant::{PyAnt, ant_neighbourhood},
+        ant::{PyAnt, PyStanding, ant_neighbourhood},
         arrays::{from_arrays, to_arrays},
         climb::{Neighbourhood, begin_climb, machine_neighbourhood, network_neighbourhood},
         dot::parse_dot,

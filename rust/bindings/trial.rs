@@ -13,18 +13,19 @@ use crate::machine::Machine;
 use crate::methods::external::External;
 use crate::network::Network;
 use crate::random::Key;
-use crate::search::{Limits, Method, Progress, Scorer, Stop, Trial};
+use crate::search::{Best, Limits, Method, Progress, Scorer, Stop, Trial};
 
 /// [`Trial`] without its type parameter.
 pub trait AnyTrial: Any + Send {
     fn advance(&mut self, slice: Duration) -> Result<()>;
     fn ask(&mut self) -> Result<(Vec<AnyCandidate>, u64)>;
     fn tell(&mut self, scores: &[f64]) -> Result<()>;
+    fn tell_first(&mut self, scores: &[f64]) -> Result<()>;
     fn pending(&mut self) -> usize;
     fn awaits_caller(&self) -> bool;
     fn stop(&self) -> Option<Stop>;
     fn progress(&self) -> &Progress;
-    fn best(&self) -> Option<(AnyCandidate, f64)>;
+    fn best(&self) -> Option<(AnyCandidate, (f64, f64, f64))>;
     fn snapshot(&mut self) -> Option<Vec<u8>>;
     fn restore(&mut self, snapshot: &[u8]) -> Result<()>;
 }
@@ -40,6 +41,10 @@ impl<M: Method<Candidate: Into<AnyCandidate>>> AnyTrial for Trial<M> {
 
     fn tell(&mut self, scores: &[f64]) -> Result<()> {
         self.tell(scores)
+    }
+
+    fn tell_first(&mut self, scores: &[f64]) -> Result<()> {
+        self.tell_first(scores)
     }
 
     fn pending(&mut self) -> usize {
@@ -58,8 +63,9 @@ impl<M: Method<Candidate: Into<AnyCandidate>>> AnyTrial for Trial<M> {
         &self.progress
     }
 
-    fn best(&self) -> Option<(AnyCandidate, f64)> {
-        self.best.as_ref().map(|best| (best.candidate.clone().into(), best.score))
+    fn best(&self) -> Option<(AnyCandidate, (f64, f64, f64))> {
+        let Best { candidate, score, standard_error, validation_score } = self.best.clone()?;
+        Some((candidate.into(), (score, standard_error, validation_score)))
     }
 
     fn snapshot(&mut self) -> Option<Vec<u8>> {
@@ -79,15 +85,18 @@ pub struct Setup {
     #[pyo3(get)]
     evaluator: Option<Py<PyEvaluator>>,
     deterministic: bool,
+    #[pyo3(get)]
+    least_batch: u64,
     threads: usize,
 }
 
 #[pymethods]
 impl Setup {
     #[new]
+    #[expect(clippy::too_many_arguments, reason = "Python passes each by its name")]
     #[pyo3(signature = (
         key, *, goal = None, generations = None, evaluations = None, evaluator = None,
-        deterministic = true, threads = 1,
+        deterministic = true, least_batch = 1, threads = 1,
     ))]
     fn new(
         key: u64,
@@ -96,10 +105,11 @@ impl Setup {
         evaluations: Option<u64>,
         evaluator: Option<Py<PyEvaluator>>,
         deterministic: bool,
+        least_batch: u64,
         threads: usize,
     ) -> Self {
         let limits = Limits { goal, generations, evaluations };
-        Setup { key: Key(key), limits, evaluator, deterministic, threads }
+        Setup { key: Key(key), limits, evaluator, deterministic, least_batch, threads }
     }
 }
 
@@ -107,7 +117,10 @@ impl Setup {
     pub fn scorer<C: Kind>(&self) -> Result<Scorer<C>> {
         match &self.evaluator {
             Some(evaluator) => C::evaluator(&evaluator.get().0).map(Scorer::Core),
-            None => Ok(Scorer::Caller { deterministic: self.deterministic }),
+            None => Ok(Scorer::Caller {
+                deterministic: self.deterministic,
+                least_batch: self.least_batch,
+            }),
         }
     }
 
@@ -160,6 +173,15 @@ impl PyTrial {
         Ok(self.lock().tell(&scores)?)
     }
 
+    fn tell_first(&self, scores: Vec<f64>) -> PyResult<()> {
+        Ok(self.lock().tell_first(&scores)?)
+    }
+
+    #[getter]
+    fn has_best(&self) -> bool {
+        !self.lock().progress().history.is_empty()
+    }
+
     #[getter]
     fn pending(&self) -> usize {
         self.lock().pending()
@@ -192,13 +214,14 @@ impl PyTrial {
     }
 
     #[getter]
-    fn counts(&self) -> (u64, u64, u64) {
-        let Progress { generations, evaluations, simulated, .. } = *self.lock().progress();
-        (generations, evaluations, simulated)
+    fn counts(&self) -> (u64, u64, u64, u64) {
+        let Progress { generations, evaluations, simulated, fresh_samples, .. } =
+            *self.lock().progress();
+        (generations, evaluations, simulated, fresh_samples)
     }
 
     #[getter]
-    fn best(&self) -> Option<(AnyCandidate, f64)> {
+    fn best(&self) -> Option<(AnyCandidate, (f64, f64, f64))> {
         self.lock().best()
     }
 

@@ -9,14 +9,14 @@ use crate::search::Candidate;
 /// The chance that a kick splits a state in two.
 const SPLIT_CHANCE: f64 = 0.7;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Change {
     Redirect { link: u32, target: u16 },
     Merge { gone: u16, into: u16 },
 }
 
 /// A machine with what its last scoring found out.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hypothesis {
     pub(super) inputs: usize,
     /// By state and input. The start is state 0.

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Invalid, Result, ensure};
-use crate::search::{self, Candidate, Generation, Member, Method, Space, TRUSTED_SAMPLES, Trial};
+use crate::search::{self, Candidate, Generation, Guarantees, Member, Method, Space, Trial};
 
 pub struct External<C> {
     space: Box<dyn Space<C>>,
@@ -14,17 +14,12 @@ pub struct External<C> {
 #[derive(Serialize, Deserialize)]
 pub struct State<C> {
     batch: Vec<Member<C>>,
-    /// Under noise, the best of each recent batch and the best of all. The caller cannot keep a
-    /// candidate in the trial, so without these none would be scored often enough to be trusted.
-    contenders: Vec<Member<C>>,
-    is_noisy: bool,
     awaits_batch: bool,
 }
 
 impl<C: Candidate> External<C> {
     pub fn new(space: impl Space<C> + 'static) -> Self {
-        let (batch, contenders) = (Vec::new(), Vec::new());
-        let state = State { batch, contenders, is_noisy: false, awaits_batch: true };
+        let state = State { batch: Vec::new(), awaits_batch: true };
         External { space: Box::new(space), state }
     }
 
@@ -48,10 +43,6 @@ impl<C: Candidate> Trial<External<C>> {
     }
 }
 
-fn first_best<'a, C: Candidate>(members: impl Iterator<Item = &'a Member<C>>) -> Option<Member<C>> {
-    members.reduce(|best, other| if other.score > best.score { other } else { best }).cloned()
-}
-
 impl<C: Candidate> Method for External<C> {
     type Candidate = C;
     type State = State<C>;
@@ -66,7 +57,6 @@ impl<C: Candidate> Method for External<C> {
     }
 
     fn ask(&mut self, generation: &Generation<C>) {
-        self.state.is_noisy = !generation.guarantees.deterministic;
         let sizes = generation.least_share(1)..=usize::MAX;
         generation.workers.share(&mut self.state.batch, sizes, |_, members| {
             members.iter_mut().for_each(|member| member.invalidate_if(true));
@@ -74,15 +64,8 @@ impl<C: Candidate> Method for External<C> {
         });
     }
 
-    fn tell(&mut self) {
-        let State { batch, contenders, is_noisy, awaits_batch } = &mut self.state;
-        *awaits_batch = true;
-        if *is_noisy {
-            let is_trusted = |member: &Member<C>| member.samples >= TRUSTED_SAMPLES;
-            let leader = first_best(contenders.iter().filter(|member| is_trusted(member)));
-            contenders.retain(|member| !is_trusted(member));
-            contenders.extend(leader.into_iter().chain(first_best(batch.iter())));
-        }
+    fn tell(&mut self, _guarantees: Guarantees) {
+        self.state.awaits_batch = true;
     }
 
     fn awaits_caller(&self) -> bool {
@@ -100,6 +83,6 @@ impl<C: Candidate> Method for External<C> {
 
 impl<C: Candidate> search::State<C> for State<C> {
     fn members(&mut self) -> impl Iterator<Item = &mut Member<C>> {
-        self.batch.iter_mut().chain(&mut self.contenders)
+        self.batch.iter_mut()
     }
 }

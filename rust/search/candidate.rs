@@ -3,12 +3,16 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// Under noise, the scores that it takes to trust their mean.
-pub const TRUSTED_SAMPLES: u32 = 5;
+use super::sampling::running_mean;
+
+/// Under noise, the scores that it takes for their mean to count as more than luck.
+const TRUSTED_SAMPLES: u32 = 5;
 /// No count of a real trial comes near this, and sums of a few such counts do not overflow.
 pub const MAX_COUNT: u64 = 1 << 56;
 
-pub trait Candidate: Clone + Send + Sync + Serialize + DeserializeOwned + 'static {
+pub trait Candidate:
+    Clone + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static
+{
     /// The size that a history records: that of the main part, and that of the rest.
     fn size(&self) -> [usize; 2];
 }
@@ -18,6 +22,8 @@ pub trait Candidate: Clone + Send + Sync + Serialize + DeserializeOwned + 'stati
 pub struct Member<C> {
     pub candidate: C,
     pub score: f64,
+    /// The last of the scores that `score` is the mean of.
+    pub latest: f64,
     /// A second measure that an evaluator may give. Only its own task knows what it means.
     pub secondary: f64,
     /// How many scores `score` is the mean of.
@@ -29,7 +35,12 @@ pub struct Member<C> {
 impl<C: Candidate> Member<C> {
     /// A member that holds a place: it is worse than any other and waits for no score.
     pub fn vacant(candidate: C) -> Self {
-        Member { candidate, score: f64::NEG_INFINITY, secondary: 0.0, samples: 0, pending: false }
+        let (score, latest, secondary) = (f64::NEG_INFINITY, 0.0, 0.0);
+        Member { candidate, score, latest, secondary, samples: 0, pending: false }
+    }
+
+    pub fn pending(candidate: C) -> Self {
+        Member { pending: true, ..Member::vacant(candidate) }
     }
 
     pub fn vacate(&mut self) {
@@ -58,12 +69,7 @@ impl<C: Candidate> Member<C> {
     #[inline]
     pub fn add_score(&mut self, score: f64) {
         (self.samples, self.pending) = (self.samples.saturating_add(1), false);
-        let samples = f64::from(self.samples);
-        // Divided first, as the difference may overflow.
-        self.score = match self.samples {
-            1 => score,
-            _ => self.score + (score / samples - self.score / samples),
-        };
+        (self.score, self.latest) = (running_mean(self.score, score, self.samples), score);
     }
 
     /// Orders members for the choice of the best. Under noise a score may have been luck, so one

@@ -35,8 +35,8 @@ pub trait Evaluator<C>: Send + Sync {
     fn cost(&self, candidate: &C) -> u64;
 
     /// Calls [`Member::add_score`] on each member, all of which it has admitted. A score must not
-    /// depend on the rest of the batch. `key` is for the evaluator's own random choices: it is the
-    /// same throughout a generation, and new in the next.
+    /// depend on the rest of the batch. `key` is for the evaluator's own random choices: it is
+    /// shared by the candidates that are being compared, and is never used again in the trial.
     fn evaluate(&self, batch: &mut [&mut Member<C>], key: Key) -> Result<()>;
 }
 
@@ -46,6 +46,8 @@ pub enum Scorer<C> {
     /// The caller asks for the candidates, and tells their scores.
     Caller {
         deterministic: bool,
+        /// How many scores cost it about as much as one does.
+        least_batch: u64,
     },
 }
 
@@ -53,9 +55,16 @@ impl<C> Scorer<C> {
     pub fn guarantees(&self) -> Guarantees {
         match *self {
             Scorer::Core(ref evaluator) => evaluator.guarantees(),
-            Scorer::Caller { deterministic } => {
+            Scorer::Caller { deterministic, .. } => {
                 Guarantees { deterministic, marks_links: false, thread_safe: false }
             }
+        }
+    }
+
+    pub fn least_batch(&self) -> u64 {
+        match *self {
+            Scorer::Core(_) => 1,
+            Scorer::Caller { least_batch, .. } => least_batch,
         }
     }
 

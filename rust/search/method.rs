@@ -34,7 +34,7 @@ pub trait Method: Send + Sync + 'static {
     fn ask(&mut self, generation: &Generation<Self::Candidate>);
 
     /// Takes note of the scores, which the members now hold.
-    fn tell(&mut self) {}
+    fn tell(&mut self, _guarantees: Guarantees) {}
 
     /// Whether the caller has a part to play before the next generation, such as selection.
     fn awaits_caller(&self) -> bool {

@@ -4,15 +4,17 @@
 //! proposes them and keeps some. Nothing here knows a kind of candidate, a task or a method.
 
 mod candidate;
+mod champion;
 mod evaluator;
 mod method;
+pub mod sampling;
 mod space;
 mod trial;
 mod workers;
 
-pub use self::candidate::{Candidate, MAX_COUNT, Member, TRUSTED_SAMPLES};
+pub use self::candidate::{Candidate, MAX_COUNT, Member};
 pub use self::evaluator::{Evaluator, Guarantees, Scorer};
 pub use self::method::{Generation, Method, State};
 pub use self::space::{ANOTHER_CHANGE, Space};
-pub use self::trial::{Limits, Milestone, Progress, Stop, Trial};
+pub use self::trial::{Best, Limits, Milestone, Progress, Stop, Trial};
 pub use self::workers::{MAX_THREADS, Workers};

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::candidate::{Candidate, MAX_COUNT, Member, TRUSTED_SAMPLES};
+use super::candidate::{Candidate, MAX_COUNT, Member};
+use super::champion::{Champion, Championship, Round, Stage};
 use super::evaluator::{Evaluator, Scorer};
 use super::method::{Generation, Method, State};
 use super::workers::Workers;
@@ -46,16 +47,33 @@ pub struct Progress {
     /// How many generations are complete.
     pub generations: u64,
     pub evaluations: u64,
+    /// The scores that the search took.
     pub simulated: u64,
+    /// Under noise, the scores that played no part in the search.
+    pub fresh_samples: u64,
+    /// Generations, and under noise the rounds between them.
+    batches: u64,
     pub history: Vec<Milestone>,
     /// The size of a generation that waits for its scores.
     asked: Option<u64>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Best<C> {
+    pub candidate: C,
+    /// Under noise, the mean of samples that played no part in any choice.
+    pub score: f64,
+    pub standard_error: f64,
+    /// Under noise, the mean of other fresh samples, by which trials may be chosen among.
+    pub validation_score: f64,
+}
+
 pub struct Trial<M: Method> {
     pub method: M,
     pub progress: Progress,
-    pub best: Option<Member<M::Candidate>>,
+    pub best: Option<Best<M::Candidate>>,
+    /// Under noise, this chooses the best.
+    championship: Option<Championship<M::Candidate>>,
     key: Key,
     scorer: Scorer<M::Candidate>,
     /// Of one score, in nanoseconds.
@@ -65,6 +83,9 @@ pub struct Trial<M: Method> {
     /// The evaluator's, which leaves a generation half made and so ends the trial.
     failure: Option<Invalid>,
 }
+
+type Snapshot<M, C = <M as Method>::Candidate> =
+    (Key, Progress, Option<Best<C>>, Option<Championship<C>>, <M as Method>::State);
 
 impl<M: Method> Trial<M> {
     pub fn new(
@@ -76,8 +97,19 @@ impl<M: Method> Trial<M> {
     ) -> Result<Self> {
         let workers = Workers::new(if scorer.guarantees().thread_safe { threads } else { 1 })?;
         let (progress, best, failure) = (Progress::default(), None, None);
-        let mut trial =
-            Trial { method, progress, best, key, scorer, cost: 1, limits, workers, failure };
+        let championship = (!scorer.guarantees().deterministic).then(Championship::new);
+        let mut trial = Trial {
+            method,
+            progress,
+            best,
+            championship,
+            key,
+            scorer,
+            cost: 1,
+            limits,
+            workers,
+            failure,
+        };
         let first = trial.method.state().members().next().map(|member| member.candidate.clone());
         first.iter().try_for_each(|candidate| trial.admit(candidate))?;
         trial.check_budget()?;
@@ -106,17 +138,25 @@ impl<M: Method> Trial<M> {
 
     /// Why the trial is over, if it is.
     pub fn stop(&self) -> Option<Stop> {
-        let Limits { goal, generations, evaluations } = self.limits;
-        let least_samples = if self.is_noisy() { TRUSTED_SAMPLES } else { 1 };
-        let trusted = self.best.as_ref().filter(|best| best.samples >= least_samples);
-        if trusted.zip(goal).is_some_and(|(best, goal)| best.score >= goal) {
-            Some(Stop::Goal)
-        } else if generations.is_some_and(|last| self.progress.generations > last) {
-            Some(Stop::Generations)
-        } else {
-            let needed = self.progress.evaluations + self.batch_size();
-            evaluations.is_some_and(|most| needed > most).then_some(Stop::Evaluations)
+        let Some(championship) = &self.championship else {
+            let reached = self.best.as_ref().zip(self.limits.goal);
+            let is_solved = reached.is_some_and(|(best, goal)| best.score >= goal);
+            return is_solved.then_some(Stop::Goal).or(self.spent());
+        };
+        if championship.has_reached_goal(self.stage()) {
+            return Some(Stop::Goal);
         }
+        self.spent().filter(|_| !championship.needs_samples(self.stage()))
+    }
+
+    /// The limit that leaves no room for another generation, if one does.
+    fn spent(&self) -> Option<Stop> {
+        let Limits { generations, evaluations, .. } = self.limits;
+        if generations.is_some_and(|last| self.progress.generations > last) {
+            return Some(Stop::Generations);
+        }
+        let needed = self.progress.evaluations + self.batch_size();
+        evaluations.is_some_and(|most| needed > most).then_some(Stop::Evaluations)
     }
 
     /// Runs generations with the core's evaluator: one, and more until `slice` has passed or the
@@ -138,7 +178,7 @@ impl<M: Method> Trial<M> {
     pub fn ask(&mut self) -> Result<Vec<M::Candidate>> {
         ensure!(self.scorer.evaluator().is_none(), "this trial is scored in the core");
         ensure!(!self.method.awaits_caller(), "the method is not ready for a generation");
-        if self.progress.asked.is_none() {
+        if !self.is_open() {
             self.open(None)?;
         }
         Ok(self.pending().map(|member| member.candidate.clone()).collect())
@@ -146,56 +186,108 @@ impl<M: Method> Trial<M> {
 
     pub fn tell(&mut self, scores: &[f64]) -> Result<()> {
         ensure!(self.scorer.evaluator().is_none(), "this trial is scored in the core");
-        ensure!(self.progress.asked.is_some(), "ask for candidates before you tell their scores");
+        ensure!(self.is_open(), "ask for candidates before you tell their scores");
         let (told, asked) = (scores.len(), self.pending().count());
         ensure!(told == asked, "{told} scores were told for {asked} candidates");
         ensure!(scores.iter().all(|score| score.is_finite()), "scores must be finite");
         self.pending().zip(scores).for_each(|(member, &score)| member.add_score(score));
-        self.progress.simulated += told as u64;
+        self.count_samples(told);
         self.close();
         Ok(())
     }
 
+    /// Ends a generation for which time ran out, with the scores of its first candidates.
+    pub fn tell_first(&mut self, scores: &[f64]) -> Result<()> {
+        ensure!(self.scorer.evaluator().is_none(), "this trial is scored in the core");
+        ensure!(!scores.is_empty(), "a generation needs at least one score");
+        let Some(asked) = self.progress.asked else { return Ok(()) };
+        self.progress.asked = Some(asked.min(scores.len() as u64));
+        for member in self.pending().skip(scores.len()) {
+            member.pending = false;
+            if member.samples == 0 {
+                member.vacate();
+            }
+        }
+        self.tell(scores)
+    }
+
     /// For the selection before the next generation. A method numbers a generation's streams from
-    /// 0, so this key and the next are taken from the other end.
+    /// 0, so this one is taken from the other end.
     pub fn selection_key(&self) -> Key {
         self.generation_key().child(u64::MAX)
     }
 
-    /// For the evaluator's random choices in the generation that is under way.
+    /// For the evaluator's random choices in the batch that is under way.
+    ///
+    /// It has 31 bits, which any library takes as a seed. An odd stride goes through them all
+    /// before it repeats one, so a fresh sample never shares its key with another.
     pub fn evaluation_key(&self) -> Key {
-        self.generation_key().child(u64::MAX - 1)
+        const STRIDE: u64 = 0x4f1b_bcdd;
+        let first = self.key.child(u64::MAX).0;
+        Key(first.wrapping_add(self.progress.batches.wrapping_mul(STRIDE)) % (1 << 31))
     }
 
     /// All that [`Trial::restore`] needs to go on from here. None after a failure.
     pub fn snapshot(&mut self) -> Option<Vec<u8>> {
-        let state = (self.key, &self.progress, &self.best, &*self.method.state());
+        let state =
+            (self.key, &self.progress, &self.best, &self.championship, &*self.method.state());
         postcard::to_stdvec(&state).ok().filter(|_| self.failure.is_none())
     }
 
     /// Goes on from a snapshot. Whatever the bytes are, the trial ends up in a state that it could
     /// have reached, or else stays as it was.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
-        let (key, progress, best, mut state): (Key, Progress, Option<Member<_>>, M::State) =
+        let (key, progress, best, championship, mut state): Snapshot<M> =
             postcard::from_bytes(snapshot)
                 .map_err(|error| Invalid(format!("the checkpoint is damaged: {error}")))?;
         ensure!(key == self.key, "the checkpoint is of another trial");
-        let Progress { generations, evaluations, simulated, asked, .. } = progress;
-        let counts = [generations, evaluations, simulated, asked.unwrap_or(0)];
-        let fits = counts.iter().all(|&count| count < MAX_COUNT) && self.method.could_reach(&state);
+        let Progress { generations, evaluations, simulated, fresh_samples, batches, asked, .. } =
+            progress;
+        let counts =
+            [generations, evaluations, simulated, fresh_samples, batches, asked.unwrap_or(0)];
+        let fits = counts.iter().all(|&count| count < MAX_COUNT)
+            && championship.is_some() == self.is_noisy()
+            && self.method.could_reach(&state);
         ensure!(fits, "the checkpoint is of other settings");
-        for member in state.members().map(|member| &*member).chain(&best) {
-            ensure!(member.samples == 0 || member.score.is_finite(), "the checkpoint is damaged");
-            self.admit(&member.candidate).map_err(|error| {
+        let is_sound = |member: &mut Member<_>| member.samples == 0 || member.score.is_finite();
+        ensure!(state.members().all(is_sound), "the checkpoint is damaged");
+        let candidates = state.members().map(|member| &member.candidate);
+        let others = best.iter().map(|best| &best.candidate);
+        for candidate in
+            candidates.chain(others).chain(championship.iter().flat_map(Championship::candidates))
+        {
+            self.admit(candidate).map_err(|error| {
                 Invalid(format!("the checkpoint is of other settings: {error}"))
             })?;
         }
-        (self.progress, self.best, *self.method.state()) = (progress, best, state);
+        (self.progress, self.best, self.championship) = (progress, best, championship);
+        *self.method.state() = state;
         Ok(())
     }
 
     fn is_noisy(&self) -> bool {
-        !self.scorer.guarantees().deterministic
+        self.championship.is_some()
+    }
+
+    /// Whether a generation or a round waits for its scores.
+    fn is_open(&self) -> bool {
+        self.progress.asked.is_some() || self.round().is_some()
+    }
+
+    fn round(&self) -> Option<Round> {
+        self.championship.as_ref()?.round()
+    }
+
+    fn stage(&self) -> Stage {
+        let (goal, evaluations) = (self.limits.goal, self.progress.evaluations);
+        Stage { goal, evaluations, is_spent: self.spent().is_some() }
+    }
+
+    fn count_samples(&mut self, count: usize) {
+        match self.round() {
+            Some(Round::Fresh) => self.progress.fresh_samples += count as u64,
+            _ => self.progress.simulated += count as u64,
+        }
     }
 
     fn generation_key(&self) -> Key {
@@ -214,7 +306,7 @@ impl<M: Method> Trial<M> {
 
     /// A whole generation, or a slice of one that is too costly for one call.
     fn work(&mut self, evaluator: &dyn Evaluator<M::Candidate>) -> Result<()> {
-        if self.progress.asked.is_none() {
+        if !self.is_open() {
             let is_cheap = self.batch_size().saturating_mul(self.cost) <= SLICE_COST;
             if is_cheap && !self.is_noisy() {
                 self.open(Some(evaluator))?;
@@ -224,8 +316,8 @@ impl<M: Method> Trial<M> {
             self.open(None)?;
         }
         let (size, key) = ((SLICE_COST / self.cost).max(1) as usize, self.evaluation_key());
-        let pending = self.method.state().members().filter(|member| member.pending);
-        let mut batch: Vec<_> = pending.take(size).collect();
+        let mut batch: Vec<_> =
+            pending(&mut self.method, &mut self.championship).take(size).collect();
         let failure = std::sync::OnceLock::new();
         self.workers.share(&mut batch, 1..=usize::MAX, |_, members| {
             if let Err(error) = evaluator.evaluate(members, key) {
@@ -233,15 +325,21 @@ impl<M: Method> Trial<M> {
             }
         });
         failure.into_inner().map_or(Ok(()), Err)?;
-        self.progress.simulated += batch.len() as u64;
-        if batch.len() < size {
+        let scored = batch.len();
+        self.count_samples(scored);
+        if scored < size {
             self.close();
         }
         Ok(())
     }
 
-    /// Has the method make a generation, which an evaluator that is given scores as it is made.
+    /// Opens a round of the championship if one is due, and otherwise has the method make a
+    /// generation. An evaluator that is given scores that as it is made.
     fn open(&mut self, evaluator: Option<&dyn Evaluator<M::Candidate>>) -> Result<()> {
+        let (stage, least_batch) = (self.stage(), self.scorer.least_batch());
+        if self.championship.as_mut().is_some_and(|it| it.open_round(stage, least_batch)) {
+            return Ok(());
+        }
         let generation = Generation {
             number: self.progress.generations,
             batch_size: self.batch_size(),
@@ -264,34 +362,76 @@ impl<M: Method> Trial<M> {
 
     /// The members that wait for scores.
     pub fn pending(&mut self) -> impl Iterator<Item = &mut Member<M::Candidate>> {
-        self.method.state().members().filter(|member| member.pending)
+        pending(&mut self.method, &mut self.championship)
     }
 
     fn close(&mut self) {
-        self.progress.evaluations += self.progress.asked.take().unwrap_or(0);
-        self.record_best();
-        self.method.tell();
+        self.progress.batches += 1;
+        if self.round().is_some() {
+            return self.close_round();
+        }
+        let made = self.progress.asked.take().unwrap_or(0);
+        self.progress.evaluations += made;
+        if !self.is_noisy() {
+            self.record_leader();
+        }
+        self.method.tell(self.scorer.guarantees());
+        if let Some(championship) = &mut self.championship {
+            // Rounds may cost half of what the generation did, in which survivors were scored too.
+            let allowance = made.max(self.scorer.least_batch() / 2);
+            championship.nominate(self.method.state().members().map(|it| &*it), allowance);
+        }
         self.progress.generations += 1;
     }
 
-    /// The best is the first to reach the highest score. Under noise it is the present leader.
-    fn record_best(&mut self) {
-        let noisy = self.is_noisy();
-        let (mut leader, mut highest) = (None, (0, f64::INFINITY));
+    /// Without noise the best is the first to reach the highest score.
+    fn record_leader(&mut self) {
+        let mut highest = self.best.as_ref().map_or(f64::NEG_INFINITY, |best| best.score);
+        let mut leader = None;
         for member in self.method.state().members() {
-            if member.rank() > highest {
-                (highest, leader) = (member.rank(), Some(member));
+            if member.score > highest {
+                (highest, leader) = (member.score, Some(member));
             }
         }
-        let Some(leader) = leader else { return };
-        if noisy || self.best.as_ref().is_none_or(|best| highest > best.rank()) {
-            self.progress.history.push(Milestone {
-                generation: self.progress.generations,
-                evaluations: self.progress.evaluations,
-                score: leader.score,
-                size: leader.candidate.size(),
-            });
-            self.best = Some(leader.clone());
+        if let Some(Member { candidate, score, .. }) = leader.cloned() {
+            self.progress.add_milestone(self.progress.generations, score, &candidate);
+            self.best =
+                Some(Best { candidate, score, standard_error: 0.0, validation_score: score });
         }
     }
+
+    /// A champion becomes the best once it has a test score, and its milestone follows that score.
+    fn close_round(&mut self) {
+        let stage = self.stage();
+        let Some(championship) = &mut self.championship else { return };
+        let was_shown = championship.champion().is_some_and(Champion::is_shown);
+        championship.close_round(stage);
+        let Some(champion) = championship.champion().filter(|it| it.is_shown()) else { return };
+        let Champion { candidate, validation, test } = champion.clone();
+        let generation = self.progress.generations.saturating_sub(1);
+        match self.progress.history.last_mut() {
+            Some(last) if was_shown || last.generation == generation => {
+                (last.score, last.size) = (test.mean, candidate.size());
+            }
+            _ => self.progress.add_milestone(generation, test.mean, &candidate),
+        }
+        let (score, standard_error) = (test.mean, test.standard_error());
+        self.best =
+            Some(Best { candidate, score, standard_error, validation_score: validation.mean });
+    }
+}
+
+impl Progress {
+    fn add_milestone(&mut self, generation: u64, score: f64, best: &impl Candidate) {
+        let (evaluations, size) = (self.evaluations, best.size());
+        self.history.push(Milestone { generation, evaluations, score, size });
+    }
+}
+
+fn pending<'a, M: Method>(
+    method: &'a mut M,
+    championship: &'a mut Option<Championship<M::Candidate>>,
+) -> impl Iterator<Item = &'a mut Member<M::Candidate>> {
+    let in_round = championship.iter_mut().flat_map(Championship::members);
+    method.state().members().chain(in_round).filter(|member| member.pending)
 }

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 import warnings
 from typing import NoReturn
@@ -11,7 +12,7 @@ import click
 from evomata import __version__
 from evomata.cli import ants, machines, studies
 from evomata.cli.common import INTERRUPTED
-from evomata.common.errors import InputError, StorageError
+from evomata.common.errors import ExecutorError, InputError, StorageError
 
 
 @click.group(
@@ -33,6 +34,10 @@ def main() -> None:
     # Most objects here are modules that live to the end, so looking for cycles seldom pays.
     gc.set_threshold(100_000)
     warnings.filterwarnings("ignore", "interrupted:")
+    for stop in signal.SIGTERM, signal.SIGHUP:
+        # One that is ignored, as under nohup, stays so.
+        if signal.getsignal(stop) is signal.SIG_DFL:
+            signal.signal(stop, signal.default_int_handler)
     try:
         commands.main(prog_name="evomata", standalone_mode=False)
         sys.stdout.flush()
@@ -43,7 +48,7 @@ def main() -> None:
         _fail("interrupted", INTERRUPTED)
     except InputError as error:
         _fail(str(error), 2)
-    except StorageError as error:
+    except (StorageError, ExecutorError) as error:
         _fail(f"{error}. What was saved is intact; put that right and run the command again", 1)
     except OSError as error:
         _fail(f"{error.filename or 'output'}: {error.strerror}", 2 if error.filename else 1)

@@ -1,7 +1,8 @@
 """The commands for the ant."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from click import argument, command, option
@@ -10,6 +11,7 @@ from evomata.cli import common
 from evomata.common.errors import InputError, located
 
 if TYPE_CHECKING:
+    from evomata.cli.output import Output
     from evomata.tasks.ant.task import Ant
 
 _ANT_OPTIONS = [
@@ -65,6 +67,14 @@ def _pair(name: str, text: str | None) -> tuple[int, int] | None:
     return first, second
 
 
+def _output(ant: "Ant", out: str | None, ending: str, starts: Iterable[str] = ()) -> "Output":
+    from evomata.cli.output import Output
+
+    trails = [trail.name for trail in ant.trails]
+    name = "+".join(Path(trail).stem for trail in trails)[:100]
+    return Output(out, name + ending, [*trails, *starts])
+
+
 @command
 @argument("machine")
 @_takes_an_ant
@@ -103,14 +113,14 @@ def score(ant: "Ant", machine: str, as_json: bool) -> None:
 @common.seconds
 @common.seed
 @common.threads
-@common.machine_out("runs/solve.json")
+@common.machine_out("TRAIL")
 @common.as_json
 def solve(
     ant: "Ant",
     states: int | None,
     starts: tuple[str, ...],
     hints: bool,
-    out: str,
+    out: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -119,11 +129,11 @@ def solve(
     from evomata.search.evolve import evolve
     from evomata.spaces.machines import load_starts
 
-    options["start"], out = load_starts(starts), common.spare_inputs(out, starts)
+    options["start"], output = load_starts(starts), _output(ant, out, "", starts)
     line = "{0.score:g} of {1} pellets, {0.evaluations:,} evaluations"
-    with common.status_line(lambda so_far: line.format(so_far, ant.total_food)) as progress:
+    with common.following(lambda so_far: line.format(so_far, ant.total_food), output) as progress:
         result = evolve(ant, Climb(states=states, hints=hints), progress=progress, **options)
-    result.best.save(out)
+        output.save(result.best)
     document = {
         "solved": result.solved,
         "evaluations": result.evaluations,
@@ -132,12 +142,11 @@ def solve(
         "total_food": ant.total_food,
         "states": result.best.n_states,
         "seed": result.seed,
-        "out": out,
-    }
+    } | output.as_json()
     summary = (
         "{outcome}: {food} of {total_food} pellets by step {last_meal}, with {states} states, "
-        "after {evaluations:,} evaluations.\nSeed {seed}. Saved as {out}"
-    ).format(outcome="Solved" if result.solved else "Not solved", **document)
+        "after {evaluations:,} evaluations.\nSeed {seed}. {output}"
+    ).format(outcome="Solved" if result.solved else "Not solved", output=output, **document)
     common.show(as_json, document, f"{result.best}\n\n{summary}", result.stopped == "unfinished")
 
 
@@ -148,17 +157,26 @@ def solve(
 @option("--fastest", is_flag=True, help="Find the fewest steps at the smallest size.")
 @common.seconds
 @common.threads
-@common.machine_out(None)
+@common.machine_out("TRAIL-smallest")
 @common.as_json
 def smallest(ant: "Ant", out: str | None, as_json: bool, **options: Any) -> None:
-    """Prove how few states can eat all the food."""
+    """Prove how few states can eat all the food.
+
+    If it is stopped, the same command goes on from where it was.
+    """
     from evomata.tasks.ant.proof import smallest
 
+    output = _output(ant, out, "-smallest")
+    folder = (
+        output.path.parent if output.path.is_file() or not output.path.exists() else Path("runs")
+    )
     line = "{1} states: {0.share_done:.1%} of the branches, {0.nodes:,} nodes"
-    with common.status_line(lambda so_far: line.format(so_far, so_far.ruled_out + 1)) as progress:
-        proof = smallest(ant, progress=progress, **options)
-    if proof.best and out:
-        proof.best.save(out)
+    with common.following(lambda it: line.format(it, it.ruled_out + 1), output) as progress:
+        proof = smallest(ant, progress=progress, checkpoints=folder, **options)
+        if proof.best:
+            output.save(proof.best)
     names = "states", "ruled_out", "steps", "fastest", "complete", "nodes", "assumptions"
-    text = f"{proof.best}\n\n{proof}" if proof.best else str(proof)
-    common.show(as_json, {name: getattr(proof, name) for name in names}, text, proof.interrupted)
+    document = {name: getattr(proof, name) for name in names} | output.as_json()
+    text = f"{proof.best}\n\n{proof}\n{output}" if proof.best else str(proof)
+    more = "" if proof.complete else "\nThe same command goes on from here."
+    common.show(as_json, document, text + more, proof.interrupted)

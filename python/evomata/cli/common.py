@@ -1,16 +1,14 @@
 """Options and output that the commands share."""
 
-import itertools
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from click import get_current_context, option
-from click.core import ParameterSource
+from click import option
 
-from evomata.common.errors import InputError
+if TYPE_CHECKING:
+    from evomata.cli.output import Output
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,31 +23,9 @@ start = option(
 )
 
 
-def machine_out(default: str | None) -> Callable[[F], F]:
-    def check(_context: object, _option: object, path: str | None) -> str | None:
-        from evomata.common.files import check_writable
-
-        if path is not None:
-            check_writable(path)
-        return path
-
-    help_ = "Where to save the machine."
-    return option("--out", default=default, metavar="FILE", callback=check, help=help_)
-
-
-def spare_inputs(out: str, inputs: Sequence[str]) -> str:
-    """Where to save without replacing one of the inputs: a default `out` gives way to them."""
-
-    def is_input(path: Path) -> bool:
-        return path.exists() and any(path.samefile(given) for given in inputs)
-
-    path = Path(out)
-    if not is_input(path):
-        return out
-    if get_current_context().get_parameter_source("out") is not ParameterSource.DEFAULT:
-        raise InputError(f"{out} is also an input; choose another file with --out")
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return str(next(free for free in numbered if not free.exists()))
+def machine_out(default: str) -> Callable[[F], F]:
+    about = "Where to save the machine, in the format of the extension."
+    return option("--out", metavar="FILE", help=f"{about} By default runs/{default}.json.")
 
 
 def show(as_json: bool, document: Mapping[str, Any], text: str, interrupted: bool = False) -> None:
@@ -90,13 +66,18 @@ def progress_bars(total: int) -> Iterator[Callable[[Mapping[str, int]], None] | 
 
 
 @contextmanager
-def status_line(describe: Callable[[Any], str]) -> Iterator[Callable[[Any], None] | None]:
-    """One changing line, on standard error if that is a terminal."""
+def following(describe: Callable[[Any], str], output: "Output") -> Iterator[Callable[[Any], None]]:
+    """A `progress` that saves the best so far, and shows a line if standard error is a terminal."""
     if not sys.stderr.isatty():
-        yield None
+        yield lambda so_far: output.save_so_far(so_far.best)
         return
     from rich.console import Console
     from rich.text import Text
 
     with Console(stderr=True).status("") as status:
-        yield lambda so_far: status.update(Text(describe(so_far)))
+
+        def progress(so_far: Any) -> None:
+            output.save_so_far(so_far.best)
+            status.update(Text(describe(so_far)))
+
+        yield progress

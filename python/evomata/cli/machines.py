@@ -1,6 +1,7 @@
 """The commands `learn`, `predict` and `export`."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 from click import argument, command, option
@@ -19,21 +20,22 @@ _EXPORTS = ("json", "dot", "svg", "c", "python", "text")
 @common.seconds
 @common.seed
 @common.threads
-@common.machine_out("runs/learned.json")
+@common.machine_out("NAME")
 @common.as_json
-def learn(file: str, purpose: str | None, out: str, as_json: bool, **options: Any) -> None:
+def learn(file: str, purpose: str | None, out: str | None, as_json: bool, **options: Any) -> None:
     """Learn a small machine from noisy examples.
 
     FILE is in the Abbadingo, StaMinA or CSV format, or holds one long sequence.
     """
+    from evomata.cli.output import Output
     from evomata.learning.examples import Examples
     from evomata.learning.learn import learn
 
-    examples = Examples.load(file, purpose)
+    output, examples = Output(out, Path(file).stem, [file]), Examples.load(file, purpose)
     line = "{0.states} states fit {0.training_accuracy:.1%} of the training labels"
-    with common.status_line(line.format) as progress:
+    with common.following(line.format, output) as progress:
         learned = learn(examples, progress=progress, **options)
-    learned.best.save(out)
+        output.save(learned.best)
     names = (
         "states",
         "accuracy",
@@ -46,11 +48,12 @@ def learn(file: str, purpose: str | None, out: str, as_json: bool, **options: An
     )
     lines = [examples.lines[row] for row in learned.mislabelled]
     document = {name: getattr(learned, name) for name in names} | {"mislabelled_lines": lines}
+    document |= output.as_json()
     text = f"{repr(examples)[1:-1]}\n{learned}"
     if lines:
         more = "... (--json lists all)" if len(lines) > 15 else ""
         text += f"\nTheir lines: {', '.join(map(str, lines[:15]))}{more}"
-    text += f"\nSeed {learned.seed}. Saved as {out}"
+    text += f"\nSeed {learned.seed}. {output}"
     common.show(as_json, document, text, learned.stopped == "unfinished")
 
 

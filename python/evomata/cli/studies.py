@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from click import argument, command, option
 
+from evomata import _core
 from evomata.cli import common
 
 if TYPE_CHECKING:
@@ -54,9 +55,12 @@ def run(
     with ExitStack() as stack:
         executor = None
         if scheduler is not None:
-            from evomata.studies.remote import dask_executor
+            from evomata.studies.executors import dask_client
 
-            executor, threads = stack.enter_context(dask_executor(scheduler))
+            executor, threads = stack.enter_context(dask_client(scheduler))
+            if not threads and sys.stderr.isatty():
+                print(f"Waiting for workers at {scheduler}.", file=sys.stderr)
+            threads = min(max(threads, 1), _core.MAX_THREADS)
         progress = stack.enter_context(common.progress_bars(plan.trials))
         study = run_plan(plan, out, report, threads, executor, progress)
     if as_json:
@@ -78,7 +82,7 @@ def _describe(study: "Study", out: Path) -> str:
         parts += columns(table), preset.note
     names = [
         "report.html",
-        *map(exports.best_file, study.arms.values()),
+        *(exports.best_file(study, arm) for arm in study.arms.values()),
         "trials.csv",
         "history.csv",
     ]

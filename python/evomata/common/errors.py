@@ -6,11 +6,23 @@ from contextlib import contextmanager
 
 from evomata._core import InputError
 
-__all__ = ["InputError", "StorageError", "attach_result", "brief", "located", "unknown"]
+__all__ = [
+    "ExecutorError",
+    "InputError",
+    "StorageError",
+    "attach_result",
+    "brief",
+    "located",
+    "unknown",
+]
 
 
 class StorageError(OSError):
     """A file could not be written. What was saved before is intact."""
+
+
+class ExecutorError(ConnectionError):
+    """A cluster or a pool of workers was lost. What was saved before is intact."""
 
 
 def brief(value: object) -> str:

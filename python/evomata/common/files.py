@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -37,6 +38,8 @@ def write_text(path: PathLike, text: str) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("w", encoding="utf-8", newline="") as file:
+                if target.exists():
+                    draft.chmod(stat.S_IMODE(target.stat().st_mode))
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
@@ -45,6 +48,16 @@ def write_text(path: PathLike, text: str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise StorageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def copy(source: PathLike, target: PathLike) -> None:
+    """With the file's mode and times."""
+    import shutil
+
+    try:
+        shutil.copy2(source, target)
+    except OSError as error:
+        raise StorageError(f"cannot write {target}: {error.strerror}") from None
 
 
 def check_writable(path: PathLike) -> None:

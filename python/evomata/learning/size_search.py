@@ -58,7 +58,7 @@ class _Climb(NativeMethod):
     #: The next states of the machine that the first chain begins from.
     begin_with: list[int] = field(default_factory=list)
 
-    def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+    def _native_driver(self, space: Space[Any], setup: _core.Setup) -> Driver:
         assert isinstance(setup.evaluator, _core.Examples)
         steps = setup.evaluator.neighbourhood(self.states, self.objective, [self.begin_with])
         return Driver(_core.climb(setup, steps, self.chains, None), space.wrap)

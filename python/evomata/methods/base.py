@@ -52,8 +52,8 @@ class Method(Settings, ABC):
         """How many trials are best advanced in one call."""
         return 1
 
-    def make_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
-        """Begin a trial, as the loop does. `least_batch` is the evaluator's."""
+    def make_driver(self, space: Space[Any], setup: _core.Setup) -> Driver:
+        """Begin a trial, as the loop does."""
         rng = np.random.default_rng(space.next_key())
         searcher = self.begin(space, rng)
         functions = {f"setting {name}": it for name, it in self.settings().items() if callable(it)}

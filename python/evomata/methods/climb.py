@@ -37,12 +37,12 @@ class Climb(NativeMethod):
     )
     patience: Count | None = setting(None, "steps without gain before a restart; unset, it adapts")
 
-    def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+    def _native_driver(self, space: Space[Any], setup: _core.Setup) -> Driver:
         given = self._settings_of(Climb, but=["hints", "chains", "patience"])
         shape = {name: value for name, value in given.items() if value is not None}
         for name in shape:
             if name not in space.shape_settings:
                 raise InputError(f"Climb's setting {name!r} has no meaning for {space.noun}")
         neighbourhood = space.neighbourhood(setup.evaluator, self.hints, **shape)
-        chains = max(self.chains or least_batch, len(space.starts))
+        chains = max(self.chains or setup.least_batch, len(space.starts))
         return Driver(_core.climb(setup, neighbourhood, chains, self.patience), space.wrap)

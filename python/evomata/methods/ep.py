@@ -73,7 +73,7 @@ class EvolutionaryProgramming(NativeMethod):
     def _signature(self, space: MachineSpace) -> Signature:
         return space.signature
 
-    def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+    def _native_driver(self, space: Space[Any], setup: _core.Setup) -> Driver:
         space = self._require(space, MachineSpace)
         variation, (parents, _, opponents) = self.variation(space), self.pool
         trial = _core.ep(

@@ -51,7 +51,7 @@ class GEP(NativeMethod):
     ris_lengths: Lengths = setting((1, 2, 3), "of the fragments of ris_transposition")
     weight_lengths: Lengths = setting((2, 3, 5), "of the fragments of weight_transposition")
 
-    def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+    def _native_driver(self, space: Space[Any], setup: _core.Setup) -> Driver:
         space = self._require(space, NetworkSpace)
         layout = space.of_layout(self.genes, self.head, self.neurons, self.thresholds)
         settings = self._settings_of(GEP, but=["generations", *space.shape_settings])

@@ -21,7 +21,7 @@ S = TypeVar("S", bound=Space[Any])
 
 class NativeMethod(Method):
     @abstractmethod
-    def _native_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver: ...
+    def _native_driver(self, space: Space[Any], setup: _core.Setup) -> Driver: ...
 
     def begin(self, space: Any, rng: "np.random.Generator") -> Searcher:
         """A searcher like any other, for a method of your own to wrap. It never stops."""
@@ -31,9 +31,9 @@ class NativeMethod(Method):
     def calls_user_code(self) -> bool:
         return self._is_wrapped
 
-    def make_driver(self, space: Space[Any], setup: _core.Setup, least_batch: int) -> Driver:
+    def make_driver(self, space: Space[Any], setup: _core.Setup) -> Driver:
         make = super().make_driver if self._is_wrapped else self._native_driver
-        return make(space, setup, least_batch)
+        return make(space, setup)
 
     @property
     def _is_wrapped(self) -> bool:
@@ -57,7 +57,7 @@ class NativeSearcher:
     def __init__(self, method: NativeMethod, space: Space[Any], key: int) -> None:
         # It is rebuilt from the space as it is now, whatever its owner draws from that later.
         self._arguments = method, copy.copy(space), key
-        self._driver = method._native_driver(space, _core.Setup(key), least_batch=1)
+        self._driver = method._native_driver(space, _core.Setup(key))
 
     def ask(self) -> Sequence[Any]:
         self._driver.before_generation()

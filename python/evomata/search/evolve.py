@@ -105,6 +105,11 @@ class Search(Generic[C]):
         """The candidates to score. They stay the same until their scores are told."""
         return list(self._run.ask()[0])
 
+    @property
+    def sample_seed(self) -> int:
+        """For a noisy task: the seed with which to score all the candidates of `ask`."""
+        return self._run.ask()[1]
+
     def tell(self, scores: ArrayLike) -> None:
         """One score for each candidate, in their order. If refused, they can be told again."""
         if not (pending := self._run.trial.pending):
@@ -125,7 +130,9 @@ class Search(Generic[C]):
     def result(self) -> Result[C]:
         """The outcome so far."""
         if (result := self._run.result(simplify=False)) is None:
-            raise InputError("there is no result until the first scores are told")
+            raise InputError(
+                "there is no result until the first scores are told, and under noise a few more"
+            )
         return result
 
     def __getstate__(self) -> tuple[Any, ...]:

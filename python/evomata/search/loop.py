@@ -1,5 +1,6 @@
 """The one loop: budgets, slices of work and checkpoints, for every task and method."""
 
+import math
 import numbers
 import time
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ from evomata.tasks.base import BaseTask
 
 #: How long a trial may run between two looks from the loop.
 SLICE_SECONDS = 0.02
+#: A generation may pass `max_seconds` by this much. One that is not split can be repeated.
+GRACE_SECONDS = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,10 +75,11 @@ class Run(Generic[C]):
             evaluations=task.default_budget if unlimited else budget.max_evaluations,
             evaluator=None if told else self.evaluator.core,
             deterministic=self.evaluator.deterministic,
+            least_batch=self.evaluator.least_batch,
             threads=threads,
         )
         space = task.space(self._key, starts)
-        self.driver = method.make_driver(space, self._setup, self.evaluator.least_batch)
+        self.driver = method.make_driver(space, self._setup)
         self.trial = self.driver.trial
         self.seconds = 0.0
         #: The scored part of a generation that an exception cut short.
@@ -83,8 +87,8 @@ class Run(Generic[C]):
 
     @property
     def has_begun(self) -> bool:
-        """Whether the first generation is complete."""
-        return self.trial.counts[0] > 0
+        """Whether there is a best to report."""
+        return self.trial.has_best
 
     @property
     def stopped(self) -> Stop | None:
@@ -105,15 +109,20 @@ class Run(Generic[C]):
 
     def score_generation(self) -> None:
         """One generation on a task that is scored in Python."""
+        left = (self.budget.max_seconds or math.inf) - self.seconds
+        end = time.perf_counter() + left + GRACE_SECONDS
         candidates, key = self.ask()
         scores: list[float] = []
         try:
-            self.evaluator.collect(candidates, key, scores)
+            self.evaluator.collect(candidates, key, scores, end)
+            if len(scores) < len(candidates):
+                return self.trial.tell_first(scores)
             self.trial.tell(scores)
         except BaseException:
-            self._cut_short = list(zip(candidates, scores, strict=False))
+            if self.evaluator.deterministic:
+                self._cut_short = list(zip(candidates, scores, strict=False))
             raise
-        self.driver.after_generation()
+        return self.driver.after_generation()
 
     def checkpoint(self) -> Checkpoint | None:
         """None after an exception has left the method in the middle of a step."""
@@ -142,14 +151,15 @@ class Run(Generic[C]):
 
     def result(self, simplify: bool = True) -> Result[C] | None:
         """The outcome so far, or None if nothing has been scored."""
-        generations, evaluations, simulated = self.trial.counts
+        generations, evaluations, simulated, fresh_samples = self.trial.counts
         rows, leader = self.trial.history, self.trial.best
-        leaders = [(self.driver.wrap([leader[0]])[0], leader[1])] if leader else []
-        if not (leaders := leaders + self._cut_short):
+        leaders = [(self.driver.wrap([leader[0]])[0], *leader[1])] if leader else []
+        leaders += [(candidate, score, 0.0, score) for candidate, score in self._cut_short]
+        if not leaders:
             return None
         if rows and rows[-1][0] < generations - 1:
             rows.append((generations - 1, evaluations, *rows[-1][2:]))
-        best, score = max(leaders, key=lambda pair: pair[1])
+        best, score, standard_error, validation_score = max(leaders, key=lambda it: it[1])
         return Result(
             best=self.task.simplified(best) if simplify and self.method.simplifies_best else best,
             score=score,
@@ -159,6 +169,9 @@ class Run(Generic[C]):
             simulated=simulated + len(self._cut_short),
             history=History.from_rows(rows),
             seed=self.seed,
+            standard_error=standard_error,
+            fresh_samples=fresh_samples,
+            validation_score=validation_score,
         )
 
 

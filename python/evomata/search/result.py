@@ -48,21 +48,33 @@ class History(tuple[Milestone, ...]):
 @dataclass(frozen=True, repr=False)
 class Result(Generic[C]):
     best: C
+    #: On a noisy task, the mean of fresh samples that played no part in any choice.
     score: float
     stopped: Stop
     #: The number of the last generation; the random one is 0.
     generations: int
     #: Candidates made, over all chains and restarts.
     evaluations: int
-    #: Those of them that had to be run.
+    #: The scores that the search took: fewer where it could skip some, and more under noise.
     simulated: int
     history: History
     seed: int
+    #: Of `score`; 0 unless the task is noisy.
+    standard_error: float
+    #: Under noise, the scores taken to measure the best, and not to find it.
+    fresh_samples: int
+    #: Like `score`, from other fresh samples. Choose among results by this, and `score` stays fair.
+    validation_score: float
 
     @property
     def solved(self) -> bool:
         return self.stopped == "goal"
 
+    def score_as_text(self) -> str:
+        error = self.standard_error
+        return f"{self.score:.4g} +/- {error:.2g}" if error > 0 else f"{self.score:g}"
+
     def __repr__(self) -> str:
         ending = "solved" if self.solved else f"not solved (stopped: {self.stopped})"
-        return f"<Result: score {self.score:g}, {ending} after {self.evaluations:,} evaluations>"
+        score = self.score_as_text()
+        return f"<Result: score {score}, {ending} after {self.evaluations:,} evaluations>"

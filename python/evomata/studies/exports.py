@@ -21,7 +21,9 @@ def summary(study: Study) -> dict[str, Any]:
             "solved": arm.solved,
             "evaluations": arm.evaluations,
             "simulated": arm.simulated,
+            "fresh_samples": sum(result.fresh_samples for result in arm.results.values()),
             "best_score": arm.champion.score if arm.trials else None,
+            "best_standard_error": arm.champion.standard_error if arm.trials else None,
             "mean_best": arm.mean_best.tolist(),
         }
         for name, arm in study.arms.items()
@@ -33,26 +35,32 @@ def write_results(study: Study, folder: Path) -> None:
     """Each arm's best candidate and, once the study is complete, its tables."""
     for arm in study.arms.values():
         if arm.trials:
-            arm.champion.best.save(folder / best_file(arm))
+            arm.champion.best.save(folder / best_file(study, arm))
     if study.complete:
         files.write_text(folder / "trials.csv", trials_csv(study))
         files.write_text(folder / "history.csv", history_csv(study))
 
 
-def best_file(arm: Arm) -> str:
-    safe = (c if c.isalnum() or c in "-_" else "%" + c.encode().hex("%") for c in arm.name)
-    return f"best-{''.join(safe)}.json"
+def best_file(study: Study, arm: Arm) -> str:
+    """Some file systems ignore case, so arms whose names differ only in that are numbered."""
+    safe = "".join(c if c.isalnum() or c in "-_" else "%" + c.encode().hex("%") for c in arm.name)
+    alike = [name for name in study.arms if name.casefold() == arm.name.casefold()]
+    number = f".{alike.index(arm.name) + 1}" if len(alike) > 1 else ""
+    return f"best-{safe}{number}.json"
 
 
 def trials_csv(study: Study) -> str:
     """A row for each trial."""
     names = ["solved", "stopped", "score", "generations", "evaluations", "simulated"]
+    # These come last, so that the other columns keep their places.
+    of_noise = ["standard_error", "fresh_samples"]
     rows = (
         [_as_text(arm.name), trial, *(getattr(result, name) for name in names), result.best.size]
+        + [getattr(result, name) for name in of_noise]
         for arm in study.arms.values()
         for trial, result in arm.results.items()
     )
-    return _csv(["arm", "trial", *names, "size"], rows)
+    return _csv(["arm", "trial", *names, "size", *of_noise], rows)
 
 
 def history_csv(study: Study) -> str:
@@ -70,7 +78,7 @@ def statistics_json(study: Study) -> str:
     """Everything that the report shows, as numbers."""
     document: dict[str, Any] = {
         "format": "evomata.statistics",
-        "version": 1,
+        "version": 2,
         "verdict": study.verdict,
     }
     document |= summary(study)

@@ -1,7 +1,6 @@
 """The run folder: a manifest that says which study it holds, and a database of its trials.
 
-SQLite makes each save atomic, and its lock keeps out other processes until this one ends,
-however it ends.
+SQLite makes each save atomic, and lets others read the trials while a run adds to them.
 """
 
 import json
@@ -9,7 +8,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,7 @@ from evomata.common.seeds import choose_seed
 from evomata.search.checkpoint import Checkpoint
 from evomata.search.result import History, Result
 from evomata.studies import catalogue
+from evomata.studies.lock import Lock
 from evomata.studies.plan import Job, Plan
 
 FORMAT, VERSION = "evomata.study", 2
@@ -28,41 +28,71 @@ MANIFEST, DATABASE = "study.json", "trials.sqlite"
 SUMMARIES = ("report.html", "statistics.json", "trials.csv", "history.csv")
 
 _SCHEMA = """
-    PRAGMA locking_mode = EXCLUSIVE;
-    BEGIN EXCLUSIVE;
+    BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS results (arm TEXT, trial INT, json TEXT, PRIMARY KEY (arm, trial));
     CREATE TABLE IF NOT EXISTS checkpoints (
         arm TEXT, trial INT, seconds REAL, crc INT, snapshot BLOB, PRIMARY KEY (arm, trial));
     COMMIT;
 """
+_TABLES = {"results", "checkpoints"}
+#: How long a save and a reader wait for each other.
+_WAIT_SECONDS = 30
 _ELSEWHERE = "choose another folder with --out or out=, or delete this one"
 
 
 class Folder:
-    """Holds the folder's lock from `claim` or `lock` until `close`."""
+    """Holds the folder's lock from `claim` until `close`."""
 
     def __init__(self, path: files.PathLike) -> None:
         self.path = Path(path)
         self._connection: sqlite3.Connection | None = None
+        self._lock: Lock | None = None
+        self._database_file: os.stat_result | None = None
+        self._manifest_text = ""
 
     def claim(self, plan: Plan) -> Plan:
         """Lock the folder if it is free and holds this study or none. Settles the plan's seed."""
         if os.path.lexists(self.path) and not self.path.is_dir():
             raise InputError(f"{self.path} is not a folder; choose another with --out or out=")
         self._match(plan)
-        self.lock()
+        self._open_for_writing()
         # Another process may have begun a study between the first look and the lock.
         return self._match(plan)
 
-    def lock(self) -> None:
+    def open_for_reading(self) -> None:
+        if not (path := self.path / DATABASE).is_file():
+            raise InputError(f"{self.path} has no {DATABASE}, which holds its trials")
         with self._translating_errors():
-            self.path.mkdir(parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(self.path / DATABASE, timeout=0)
-            self._connection.executescript(_SCHEMA)
+            self._connection = sqlite3.connect(path, timeout=_WAIT_SECONDS)
+
+    def restore_if_deleted(self) -> bool:
+        """Make the folder again if it was deleted under the run. If so, all must be saved anew."""
+        assert self._database_file is not None
+        with suppress(OSError):
+            if os.path.samestat(self._database_file, (self.path / DATABASE).stat()):
+                return False
+        self.close()
+        self._open_for_writing()
+        if self._manifest_text and not (self.path / MANIFEST).exists():
+            files.write_text(self.path / MANIFEST, self._manifest_text)
+        return True
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+        if self._lock:
+            self._lock.release()
+
+    def _open_for_writing(self) -> None:
+        with self._translating_errors():
+            self.path.mkdir(parents=True, exist_ok=True)
+            self._lock = Lock(self.path)
+            self._connection = sqlite3.connect(self.path / DATABASE, timeout=_WAIT_SECONDS)
+            tables = self._connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+            if {name for (name,) in tables} - _TABLES:
+                raise InputError(f"{self.path / DATABASE} is not one of Evomata's; {_ELSEWHERE}")
+            self._connection.executescript(_SCHEMA)
+            self._database_file = (self.path / DATABASE).stat()
 
     def manifest(self) -> dict[str, Any] | None:
         if not (path := self.path / MANIFEST).exists():
@@ -91,11 +121,13 @@ class Folder:
             "identity": plan.identity(),
             "probes": probes,
         }
-        if manifest != self.manifest():
+        self._manifest_text, stored = json.dumps(manifest, indent=1) + "\n", self.manifest()
+        if stored is None or stored["configuration"].get("trials") != plan.trials:
             # Whatever describes another number of trials is out of date.
             for name in SUMMARIES:
                 (self.path / name).unlink(missing_ok=True)
-            files.write_text(self.path / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+        if manifest != stored:
+            files.write_text(self.path / MANIFEST, self._manifest_text)
         for leftover in self.path.glob(f".*{files.DRAFT_SUFFIX}"):
             leftover.unlink()
 
@@ -196,6 +228,12 @@ def _decode(text: str) -> Result[Any]:
     record = files.parse_json(text)
     try:
         best = catalogue.candidate_from(record["best"])
+        # Version 1 had no fresh samples.
+        record = {
+            "standard_error": 0.0,
+            "fresh_samples": 0,
+            "validation_score": record["score"],
+        } | record
         return Result(**record | {"best": best, "history": History.from_rows(record["history"])})
     except (KeyError, TypeError) as error:
         raise InputError(f"a trial's record is damaged ({error})") from None

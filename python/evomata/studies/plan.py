@@ -18,6 +18,8 @@ from evomata.tasks.base import BaseTask
 
 MAX_TRIALS = 1_000_000
 MAX_ARM_NAME = 60
+#: Raise this with any change to how a noisy task is sampled.
+SAMPLING_VERSION = 1
 
 
 class Job(NamedTuple):
@@ -90,6 +92,8 @@ class Plan:
         identity = self.configuration()
         identity["task"] = {"kind": self.task.kind} | as_json(self.task.describe())
         identity["algorithms"] = {name: method.version for name, method in self.arms.items()}
+        if not self.task.evaluator.deterministic:
+            identity["sampling"] = SAMPLING_VERSION
         if self.starts:
             identity["start"] = digest(identity["start"])
         del identity["trials"]

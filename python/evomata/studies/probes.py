@@ -1,6 +1,7 @@
 """Noticing a change in a user's code, which no setting shows, by running it again."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -13,9 +14,14 @@ from evomata.search.result import History, Result
 from evomata.studies import catalogue
 from evomata.studies.folder import Folder
 from evomata.studies.plan import Job, Plan
+from evomata.tasks.evaluator import Evaluator
 
 #: How many random candidates, and how many trials' best, are scored again.
 PROBES = 16
+#: A noisy function gives so many new samples in all, and at least so many for each trial's best.
+SAMPLES, LEAST_SAMPLES = 400, 50
+#: A mean that moves by more standard errors than this has changed. Chance almost never does that.
+MAX_ERRORS = 6
 #: The longest that a trial is repeated for.
 REPEAT_SECONDS = 1.0
 
@@ -40,7 +46,9 @@ def _changed_course(
     plan: Plan, arm: str, results: Mapping[Job, Result[Any]], checkpoints: Mapping[Job, Checkpoint]
 ) -> str | None:
     """Repeats the first half of the arm's longest trial, in which its best changes most."""
-    if not (plan.arms[arm].calls_user_code and plan.task.evaluator.deterministic):
+    evaluator = plan.task.evaluator
+    # A seeded function's course shows any change in it, which a few of its scores may not.
+    if not (evaluator.repeatable or (evaluator.deterministic and plan.arms[arm].calls_user_code)):
         return None
     known = {job: result for job, result in results.items() if job.arm == arm} or {
         job: result
@@ -52,6 +60,9 @@ def _changed_course(
     job = max(known, key=lambda job: known[job].generations)
     last = known[job].generations // 2
     repeated = _repeat(plan.begin(job), last)
+    if not evaluator.deterministic:
+        # The present best's score still changes as samples come in.
+        last = repeated[max(len(repeated) - 2, 0)].generation - 1
     # A method that does not even repeat itself cannot be compared.
     if _agree(repeated, known[job].history, last) or not _agree(
         repeated, _repeat(plan.begin(job), last), last
@@ -59,7 +70,7 @@ def _changed_course(
         return None
     return (
         f"trial {job.trial} of arm {arm!r} now takes another course. "
-        "If its code has changed, choose another folder"
+        "If its code or the function has changed, choose another folder"
     )
 
 
@@ -80,34 +91,59 @@ def _agree(first: History, second: History, last_generation: int) -> bool:
 
 
 def _make_probes(plan: Plan) -> list[Any]:
-    """Candidates with their scores. The core's follow from the settings, so it needs none."""
-    if (evaluator := plan.task.evaluator).core:
+    """Candidates with their scores, where these can be repeated and no setting explains them."""
+    evaluator = plan.task.evaluator
+    if evaluator.core or not (evaluator.deterministic or evaluator.repeatable):
         return []
     # They come from an arm, as a function need not take machines of any other shape.
     runs = (plan.begin(Job(next(iter(plan.arms)), -number)) for number in range(1, PROBES + 1))
     candidates = list(islice(chain.from_iterable(run.ask()[0] for run in runs), PROBES))
-    return [[c.to_dict(), s] for c, s in zip(candidates, evaluator.scores(candidates), strict=True)]
+    scores = _scores(evaluator, candidates)
+    return [[it.to_dict(), score] for it, score in zip(candidates, scores, strict=True)]
+
+
+def _scores(evaluator: Evaluator[Any], candidates: Sequence[Any]) -> list[float]:
+    """Where the key matters, each candidate has its own."""
+    if evaluator.deterministic:
+        return evaluator.scores(candidates)
+    return [evaluator.scores([it], key)[0] for key, it in enumerate(candidates)]
 
 
 def _changed_score(plan: Plan, probes: list[Any], results: Mapping[Job, Result[Any]]) -> str | None:
-    evaluator = plan.task.evaluator
+    evaluator, finished = plan.task.evaluator, list(islice(results.values(), PROBES))
     known = [(catalogue.candidate_from(document), score) for document, score in probes]
-    # Under noise a trial's best was partly lucky, so only the random candidates can be compared.
     if evaluator.deterministic:
-        known += [(result.best, result.score) for result in islice(results.values(), PROBES)]
-    if not known:
+        known += [(result.best, result.score) for result in finished]
+    now = _scores(evaluator, [candidate for candidate, _ in known]) if known else []
+    changes = [
+        (then, score)
+        for (_, then), score in zip(known, now, strict=True)
+        if not math.isclose(then, score, rel_tol=1e-12)
+    ]
+    if not (changes or evaluator.deterministic):
+        changes = _changed_means(evaluator, finished)
+    if not changes:
         return None
-    then = np.array([score for _, score in known])
-    now = np.array(evaluator.scores([candidate for candidate, _ in known]))
-    if evaluator.deterministic:
-        changed = not np.allclose(then, now, rtol=1e-12, atol=0)
-    else:
-        changed = len(now) > 4 and abs((now - then).mean()) > 2 * (now - then).std() + 1e-9
-    if not changed:
-        return None
-    worst = abs(now - then).argmax()
-    advice = "; if it is random, make the task with noisy=True" if evaluator.deterministic else ""
+    advice = "; if it is random, give it a parameter seed" if evaluator.deterministic else ""
     return (
-        f"a stored machine scored {then[worst]} and now scores {now[worst]}. "
+        f"a stored machine scored {changes[0][0]:g} and now scores {changes[0][1]:g}. "
         f"If the function has changed, choose another folder{advice}"
     )
+
+
+def _changed_means(
+    evaluator: Evaluator[Any], results: list[Result[Any]]
+) -> list[tuple[float, float]]:
+    """The trials' best whose mean score has moved further than chance explains, by Student's t."""
+    changes = []
+    for result in results:
+        count, stored = max(SAMPLES // len(results), LEAST_SAMPLES), result.fresh_samples
+        if stored < 2 * LEAST_SAMPLES:
+            continue
+        now = np.array(_scores(evaluator, [result.best] * count))
+        # Either set may have missed a rare outcome, so the larger spread counts.
+        spread = max(now.std(ddof=1), result.standard_error * math.sqrt(stored / 2))
+        error = math.hypot(spread / math.sqrt(count), result.standard_error)
+        if abs(now.mean() - result.score) > MAX_ERRORS * error + 1e-9 * abs(result.score):
+            changes.append((result.score, float(now.mean())))
+    return changes

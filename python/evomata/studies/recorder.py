@@ -50,14 +50,21 @@ class Recorder:
             self._save_due = now + _pause(SAVE_SECONDS, now)
 
     def close(self, checkpoints: Callable[[], Mapping[Job, Checkpoint]]) -> None:
+        try:
+            self._report()
+        finally:
+            self._save_all(checkpoints)
+
+    def _save_all(self, checkpoints: Callable[[], Mapping[Job, Checkpoint]]) -> None:
         if self._folder:
             # The results go first, as a user's searcher may fail to be saved.
             self.save({})
             self.save(checkpoints())
-        self._report()
 
     def save(self, checkpoints: Mapping[Job, Checkpoint]) -> None:
         results = self.results.copy()
+        if self._folder and self._folder.restore_if_deleted():
+            self._saved = 0
         fresh = {job: results[job] for job in list(results)[self._saved :]}
         checkpoints = {job: at for job, at in checkpoints.items() if job not in results}
         if self._folder and (fresh or checkpoints):

@@ -7,21 +7,24 @@ submitted again. So a lost worker or Ctrl-C costs little, and workers need no sh
 import pickle
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, MutableMapping, Sequence
 from concurrent import futures
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import evomata
 from evomata.common.errors import InputError
 from evomata.search.checkpoint import Checkpoint
 from evomata.search.result import Result
+from evomata.studies import executors
 from evomata.studies.local import Scheduler
-from evomata.studies.plan import Job, Plan
+from evomata.studies.plan import SAMPLING_VERSION, Job, Plan
 
 CALL_SECONDS = 1.0
 JOBS_IN_A_CALL = 8
 #: Calls in flight, unless the caller's `threads` asks for more.
 LEAST_CALLS = 32
+
+_SAME = "install the same on every worker"
 
 
 class Reply(NamedTuple):
@@ -30,13 +33,24 @@ class Reply(NamedTuple):
     unfinished: dict[Job, Result[Any]]
 
 
-def work(plan: Plan, jobs: list[Job], checkpoints: dict[Job, Checkpoint]) -> Reply:
-    """What a worker does in one call."""
+def work(
+    versions: dict[str, object], plan: Plan, jobs: list[Job], checkpoints: dict[Job, Checkpoint]
+) -> Reply:
+    """What a worker does in one call. `versions` are the caller's."""
+    for name, own in _versions(plan).items():
+        if own != versions[name]:
+            raise InputError(f"a worker has version {own} of {name}, not {versions[name]}; {_SAME}")
     deadline = time.monotonic() + CALL_SECONDS
     results: dict[Job, Result[Any]] = {}
     scheduler = Scheduler(plan, jobs, dict(checkpoints), results, threads=1)
-    scheduler.run(lambda: time.monotonic() >= deadline)
+    with executors.interruptible_only_now():
+        scheduler.run(lambda: time.monotonic() >= deadline)
     return Reply(results, scheduler.checkpoints(), scheduler.unfinished())
+
+
+def _versions(plan: Plan) -> dict[str, object]:
+    methods = {f"the method {it.name!r}": type(it).version for it in plan.arms.values()}
+    return {"Evomata": evomata.__version__, "the sampling": SAMPLING_VERSION, **methods}
 
 
 class Dispatcher:
@@ -63,9 +77,7 @@ class Dispatcher:
     def run(self, between_slices: Callable[[], object]) -> None:
         try:
             while self._waiting or self._calls:
-                self._submit()
-                for call in futures.wait(self._calls, 0.1, futures.FIRST_COMPLETED).done:
-                    self._receive(self._calls.pop(call), call.result())
+                self._exchange()
                 between_slices()
         finally:
             for call in self._calls:
@@ -77,11 +89,25 @@ class Dispatcher:
     def unfinished(self) -> dict[Job, Result[Any]]:
         return self._unfinished
 
+    def _exchange(self) -> None:
+        try:
+            with executors.watching(self._executor):
+                self._submit()
+                for call in futures.wait(self._calls, 0.1, futures.FIRST_COMPLETED).done:
+                    self._receive(self._calls.pop(call), call.result())
+        except ImportError as error:
+            if not (error.name or "").startswith("evomata"):
+                raise
+            raise InputError(f"a worker lacks this version of Evomata ({error}); {_SAME}") from None
+
     def _submit(self) -> None:
+        versions = _versions(self._plan)
         while self._waiting and len(self._calls) < self._most_calls:
             jobs = self._waiting.popleft()
             checkpoints = {job: self._checkpoints[job] for job in jobs if job in self._checkpoints}
-            self._calls[self._executor.submit(work, self._plan, jobs, checkpoints)] = jobs
+            with executors.sparing_new_workers():
+                call = self._executor.submit(work, versions, self._plan, jobs, checkpoints)
+                self._calls[call] = jobs
 
     def _receive(self, jobs: list[Job], reply: Reply) -> None:
         self._results.update(reply.results)
@@ -104,18 +130,3 @@ def _check_picklable(plan: Plan) -> None:
                 f"{name} cannot be sent to other processes ({error}); "
                 "define its functions and classes at the top level of a module"
             ) from None
-
-
-@contextmanager
-def dask_executor(address: str) -> Iterator[tuple[futures.Executor, int]]:
-    """An executor on the Dask cluster at this address, and the cluster's number of threads."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("a scheduler needs Dask: install Evomata with its extra 'dask'") from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
-        yield client.get_executor(pure=False), sum(client.nthreads().values())

@@ -1,5 +1,6 @@
 """What a study found."""
 
+import math
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from evomata.tasks.base import BaseTask
 
 #: Curves run to a method's last generation even if no trial did, but not further than this.
 MAX_PADDING = 10_000
+#: The budgets that are counted in work. Arms with one `max_seconds` have had an equal chance.
+_COUNTED = "generations", "evaluations"
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,13 @@ class Arm:
 
     @property
     def champion(self) -> Result[Any]:
-        """The trial with the highest score; among equals the smallest, then the quickest."""
+        """The trial with the highest score; among equals the smallest, then the quickest.
+
+        Under noise it is chosen by other samples than those of its `score`, which so stays fair.
+        """
 
         def rank(result: Result[Any]) -> tuple[float, int, int]:
-            return -result.score, result.best.size, result.evaluations
+            return -result.validation_score, result.best.size, result.evaluations
 
         return min(self.results.values(), key=rank)
 
@@ -74,6 +80,11 @@ class Arm:
             solved=np.array([result.solved for result in results], bool),
             evaluations=np.array([result.evaluations for result in results], np.int64),
             scores=np.array([result.score for result in results], float),
+            histories=[result.history for result in results],
+            budget=min(
+                (result.evaluations for result in results if result.stopped in _COUNTED),
+                default=math.inf,
+            ),
         )
 
     def curve(self, column: str = "best", last: int | None = None) -> statistics.Curve:
@@ -120,11 +131,11 @@ class Study:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """The finished trials in a run folder."""
+        """The finished trials in a run folder, which a run may still be adding to."""
         with closing(Folder(path)) as folder:
             if (manifest := folder.manifest()) is None:
                 raise InputError(f"{path} is not a run folder: it has no {MANIFEST}")
-            folder.lock()
+            folder.open_for_reading()
             return cls.collect(manifest["configuration"], folder.results(), None)
 
     @property
@@ -147,7 +158,7 @@ class Study:
 
     @property
     def verdict(self) -> str:
-        """What the trials show, in one sentence."""
+        """What the trials show: a sentence for two arms, and a ranking for more."""
         if not self.complete:
             return "The study is incomplete, and quick trials end first, so it has no verdict."
         return statistics.verdict(self._outcomes(), self.comparisons)

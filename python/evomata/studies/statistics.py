@@ -1,16 +1,20 @@
 """The statistics of a study.
 
-Those behind the verdict use `scipy.special` alone, as importing `scipy.stats` takes about as long
-as the whole main study. The tests check them against `scipy.stats`.
+They use `scipy.special` alone, as importing `scipy.stats` takes about as long as the whole main
+study. The tests check them against `scipy.stats`.
 """
 
 import itertools
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from evomata.search.result import History
+from evomata.studies.rank_test import RankTest, rank_test
 
 SIGNIFICANCE = 0.05
 
@@ -52,6 +56,17 @@ class Outcomes:
     solved: NDArray[np.bool_]
     evaluations: NDArray[np.int64]
     scores: Floats
+    histories: Sequence[History] = ()
+    #: The fewest evaluations at which a trial ran out of them or of generations.
+    budget: float = math.inf
+
+    def within(self, budget: float) -> "Outcomes":
+        """How the trials stood after so many evaluations. One with no score yet comes last."""
+        ran_on, scores = self.evaluations > budget, self.scores.copy()
+        for trial, history in enumerate(self.histories):
+            if ran_on[trial]:
+                scores[trial] = np.fmax(history.by_evaluations(budget), -np.inf)
+        return Outcomes(self.solved & ~ran_on, self.evaluations, scores)
 
     def success_interval(self) -> tuple[float, float]:
         """Clopper and Pearson's exact 95% interval for the chance of solving."""
@@ -62,17 +77,10 @@ class Outcomes:
         high = betaincinv(solved + 1, failed, 1 - SIGNIFICANCE / 2) if failed else 1
         return float(low), float(high)
 
-    def risk_table(self, times: NDArray[np.int64]) -> tuple[Floats, Floats]:
-        """At each count of evaluations: the trials that solve then, and those still searching."""
-        solving = np.sort(self.evaluations[self.solved])
-        events = solving.searchsorted(times, "right") - solving.searchsorted(times)
-        searching = len(self.solved) - np.sort(self.evaluations).searchsorted(times)
-        return events.astype(float), searching.astype(float)
-
     def solved_by(self) -> tuple[NDArray[np.int64], Floats]:
         """Kaplan and Meier's estimate: counts of evaluations, and the share solved by each."""
-        times = np.unique(self.evaluations[self.solved])
-        events, searching = self.risk_table(times)
+        times, events = np.unique(self.evaluations[self.solved], return_counts=True)
+        searching = len(self.solved) - np.sort(self.evaluations).searchsorted(times)
         return times, 1 - np.cumprod(1 - events / searching)
 
     def median_evaluations(self) -> int | None:
@@ -87,117 +95,121 @@ class Outcomes:
 
 
 class Comparison(NamedTuple):
+    """Of two arms' trials as they stood after the evaluations that both could spend."""
+
     first: str
     second: str
-    #: Fisher's exact test of the success rates, two-sided.
-    success_p: float
-    #: The log-rank test of the evaluations to a solution.
-    speed_p: float
-    #: Whether it was the first arm that solved sooner than that test expects.
-    first_sooner: bool
-    #: Mann and Whitney's test of the final scores; None if any trial of the two was solved.
-    score_p: float | None
+    #: Those evaluations; None where no trial had to be cut short for it.
+    budget: int | None
+    #: The test of whole trials, on which the verdict rests; and the same by Holm's method, which
+    #: allows for the number of pairs.
+    p: float
+    adjusted_p: float
     #: Vargha and Delaney's A: the chance that a trial of the first arm beats one of the second.
     effect: float
+    #: The same test of one thing each: solving, the evaluations to a solution, and the score.
+    success_p: float
+    speed_p: float
+    score_p: float
+    #: Whether it was the first arm that solved sooner.
+    first_sooner: bool
 
 
 def compare_all(arms: Mapping[str, Outcomes]) -> list[Comparison]:
-    comparisons = []
-    for (first, a), (second, b) in itertools.combinations(arms.items(), 2):
-        speed_p, first_sooner = log_rank(a, b)
-        score_p = None if a.solved.any() or b.solved.any() else _mann_whitney(a, b)
-        tests = fisher_exact(a, b), speed_p, first_sooner, score_p
-        comparisons.append(Comparison(first, second, *tests, effect_size(a, b)))
-    return comparisons
+    pairs = [_compare(*names, arms) for names in itertools.combinations(arms, 2)]
+    highest, adjusted = 0.0, {}
+    for done, pair in enumerate(sorted(pairs, key=lambda pair: pair.p)):
+        adjusted[pair] = highest = max(highest, min(1.0, pair.p * (len(pairs) - done)))
+    return [pair._replace(adjusted_p=adjusted[pair]) for pair in pairs]
 
 
-def fisher_exact(a: Outcomes, b: Outcomes) -> float:
-    from scipy.special import gammaln
+def _compare(first: str, second: str, arms: Mapping[str, Outcomes]) -> Comparison:
+    budget = min(arms[first].budget, arms[second].budget)
+    a, b = arms[first].within(budget), arms[second].within(budget)
+    solved, evaluations, scores = (
+        np.append(getattr(a, name), getattr(b, name))
+        for name in ("solved", "evaluations", "scores")
+    )
+    speeds = np.where(solved, -evaluations, -np.inf)
 
-    solved, trials_a, trials_b = int(a.solved.sum() + b.solved.sum()), len(a.solved), len(b.solved)
-    in_a = np.arange(max(0, solved - trials_b), min(trials_a, solved) + 1)
-    cells = np.array([in_a, trials_a - in_a, solved - in_a, trials_b - solved + in_a])
-    logs = -gammaln(cells + 1).sum(axis=0)
-    chances = np.exp(logs - logs.max())
-    as_extreme = logs <= logs[a.solved.sum() - in_a[0]] + 1e-7
-    return float(chances[as_extreme].sum() / chances.sum())
+    def test(*keys: NDArray[Any]) -> RankTest:
+        order = np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()
+        return rank_test(order[: len(a.solved)], order[len(a.solved) :])
 
-
-def log_rank(a: Outcomes, b: Outcomes) -> tuple[float, bool]:
-    from scipy.special import ndtr
-
-    times = np.union1d(a.evaluations[a.solved], b.evaluations[b.solved])
-    (events_a, searching_a), (events_b, searching_b) = a.risk_table(times), b.risk_table(times)
-    events, searching = events_a + events_b, searching_a + searching_b
-    share = searching_a / searching
-    excess = float((events_a - events * share).sum())
-    spread = events * share * (1 - share) * (searching - events) / np.maximum(searching - 1, 1)
-    p = 2 * ndtr(-abs(excess) / np.sqrt(spread.sum())) if spread.sum() > 0 else 1
-    return float(p), excess > 0
-
-
-def _mann_whitney(a: Outcomes, b: Outcomes) -> float:
-    from scipy.stats import mannwhitneyu
-
-    all_equal = np.ptp(np.concatenate([a.scores, b.scores])) == 0
-    return 1.0 if all_equal else float(mannwhitneyu(a.scores, b.scores).pvalue)
-
-
-def effect_size(a: Outcomes, b: Outcomes) -> float:
-    """Solving beats failing; then fewer evaluations win, or among failures the higher score."""
-
-    def wins(ours: NDArray[np.number], theirs: NDArray[np.number]) -> float:
-        theirs = np.sort(theirs)
-        return float((theirs.searchsorted(ours) + theirs.searchsorted(ours, "right")).sum() / 2)
-
-    total = float(a.solved.sum() * (~b.solved).sum())
-    total += wins(-a.evaluations[a.solved], -b.evaluations[b.solved])
-    total += wins(a.scores[~a.solved], b.scores[~b.solved])
-    return total / (len(a.solved) * len(b.solved))
+    # Solving beats failing; then fewer evaluations win, or among failures the higher score.
+    whole, speed = test(speeds, np.where(solved, 0, scores)), test(speeds)
+    is_cut = budget < max(arms[first].evaluations.max(), arms[second].evaluations.max())
+    return Comparison(
+        first,
+        second,
+        budget=int(budget) if is_cut else None,
+        p=whole.p,
+        adjusted_p=whole.p,
+        effect=whole.effect,
+        success_p=test(solved).p,
+        speed_p=speed.p,
+        score_p=test(scores).p,
+        first_sooner=speed.effect > 0.5,
+    )
 
 
 def verdict(arms: Mapping[str, Outcomes], comparisons: list[Comparison]) -> str:
-    """Rests on whole trials only, and allows for the number of tests by Bonferroni's method."""
+    """A sentence for one arm or two, and a ranking for more."""
     tallies = ", ".join(f"{name} {_tally(arm)}" for name, arm in arms.items())
     if not comparisons:
         return f"With one arm there is nothing to compare: {tallies}."
-    if min(len(arm.solved) for arm in arms.values()) < 2:
-        return f"One trial an arm is too few to compare them: {tallies}."
-    tests = sum(2 if pair.score_p is None else 1 for pair in comparisons)
-    findings = [text for pair in comparisons if (text := _finding(pair, arms, tests))]
-    if not findings:
-        return f"These trials show no clear difference between the arms: {tallies}."
-    rest = "; the other pairs show no clear difference" if len(findings) < len(comparisons) else ""
-    return f"Arm {'; '.join(findings)}{rest}."
+    clear = [pair for pair in comparisons if pair.adjusted_p < SIGNIFICANCE]
+    if not clear:
+        trials = min(len(arm.solved) for arm in arms.values())
+        can_show = 2 * len(comparisons) / math.comb(2 * trials, trials) < SIGNIFICANCE
+        limit = _budgets(arms, comparisons) if can_show else ", and are too few to show one"
+        return f"These trials show no clear difference between the arms{limit}: {tallies}."
+    if len(arms) > 2:
+        return _ranking(arms, comparisons, clear)
+    (pair,) = clear
+    winner, loser = _ranked(pair)
+    p = "p < 0.001" if pair.p < 0.001 else f"p = {pair.p:.2g}"
+    return (
+        f"Arm {winner} did better than {loser}{_budgets(arms, comparisons)}, winning "
+        f"{max(pair.effect, 1 - pair.effect):.0%} of all pairings of their trials ({p}): {tallies}."
+    )
+
+
+def _ranking(
+    arms: Mapping[str, Outcomes], comparisons: list[Comparison], clear: list[Comparison]
+) -> str:
+    wins = dict.fromkeys(arms, 0.0)
+    for pair in comparisons:
+        wins[pair.first] += pair.effect
+        wins[pair.second] += 1 - pair.effect
+    order, beats = sorted(arms, key=lambda name: -wins[name]), set(map(_ranked, clear))
+    lines = [f"The arms from best to worst{_budgets(arms, comparisons)}:"]
+    for place, name in enumerate(order, 1):
+        beaten = [other for other in order if (name, other) in beats]
+        listed = "all below it" if beaten == order[place:] and beaten[1:] else ", ".join(beaten)
+        claim = f"; clearly better than {listed}" if beaten else ""
+        lines.append(f"{place}. {name} {_tally(arms[name])}{claim}.")
+    unsure = ["Any other difference in this order may be chance."] * (len(clear) < len(comparisons))
+    return "\n".join(lines + unsure)
+
+
+def _ranked(pair: Comparison) -> tuple[str, str]:
+    return (pair.first, pair.second) if pair.effect > 0.5 else (pair.second, pair.first)
 
 
 def _tally(arm: Outcomes) -> str:
-    if arm.solved.any():
-        return f"solved {arm.solved.sum()} of {len(arm.solved)}"
-    return f"solved none of {len(arm.solved)} (mean best score {arm.scores.mean():.4g})"
+    solved = arm.solved.sum() or "none"
+    if arm.solved.all():
+        return f"solved all {solved} (median {arm.median_evaluations():,} evaluations)"
+    return f"solved {solved} of {len(arm.solved)} (mean best score {arm.scores.mean():.4g})"
 
 
-def _finding(pair: Comparison, arms: Mapping[str, Outcomes], tests: int) -> str | None:
-    def ranked(first_wins: bool) -> tuple[str, str, Outcomes, Outcomes]:
-        winner, loser = (pair.first, pair.second)[:: 1 if first_wins else -1]
-        return winner, loser, arms[winner], arms[loser]
-
-    def adjusted(p: float) -> str:
-        return "adjusted p < 0.001" if p * tests < 0.001 else f"adjusted p = {p * tests:.2g}"
-
-    if pair.success_p * tests < SIGNIFICANCE:
-        winner, loser, a, b = ranked(
-            arms[pair.first].solved.mean() > arms[pair.second].solved.mean()
-        )
-        rates = f"{a.solved.mean():.1%} against {b.solved.mean():.1%}, {adjusted(pair.success_p)}"
-        larger_budget = a.evaluations.max() > 1.1 * b.evaluations.max()
-        caveat = ", though with more evaluations to spend" if larger_budget else ""
-        return f"{winner} solved more trials than {loser} ({rates}){caveat}"
-    if pair.speed_p * tests < SIGNIFICANCE:
-        winner, loser, _, _ = ranked(pair.first_sooner)
-        return f"{winner} solved in fewer evaluations than {loser} ({adjusted(pair.speed_p)})"
-    if pair.score_p is not None and pair.score_p * tests < SIGNIFICANCE:
-        winner, loser, a, b = ranked(pair.effect > 0.5)
-        means = f"mean {a.scores.mean():.4g} against {b.scores.mean():.4g}"
-        return f"{winner} ended with higher scores than {loser} ({means}, {adjusted(pair.score_p)})"
-    return None
+def _budgets(arms: Mapping[str, Outcomes], comparisons: list[Comparison]) -> str:
+    """Says so if budgets differ by more than the rounding to whole generations can explain."""
+    longest = max(arm.evaluations.max() for arm in arms.values())
+    cuts = [pair.budget for pair in comparisons if pair.budget and pair.budget < 0.9 * longest]
+    if not cuts:
+        return ""
+    if len(arms) > 2:
+        return ", each pair within the evaluations that both had"
+    return f" within the {cuts[0]:,} evaluations that both had"

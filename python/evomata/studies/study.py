@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evomata.common import files
-from evomata.common.errors import InputError, brief
 from evomata.common.threads import choose_threads
 from evomata.methods.base import Method
 from evomata.search.loop import Budget
@@ -63,8 +62,10 @@ def run_plan(
     progress: Progress | None = None,
 ) -> Study:
     threads = choose_threads(threads)
-    if executor is not None and not hasattr(executor, "submit"):
-        raise InputError(f"executor must be a concurrent.futures executor, not {brief(executor)}")
+    if executor is not None:
+        from evomata.studies.executors import as_executor
+
+        executor = as_executor(executor)
     if out is None:
         return conduct(plan, None, threads, executor, progress)
     with closing(Folder(out)) as folder:

@@ -43,7 +43,10 @@ class BaseTask(ABC, Generic[C]):
 
     @abstractmethod
     def score(self, candidate: C) -> float:
-        """One candidate's score. Every search goes by this, also where a subclass overrides it."""
+        """One candidate's score. Every search goes by this, also where a subclass overrides it.
+
+        If it has a further parameter `seed` without a default, the task is noisy and gets one.
+        """
 
     # These defaults are no properties, so that a subclass can also set them in its __init__.
     @cached_property
@@ -62,7 +65,7 @@ class BaseTask(ABC, Generic[C]):
 
     def make_evaluator(self) -> Evaluator[C]:
         """What gives the scores of `score` to a search. Override this to offer a faster way."""
-        return FunctionEvaluator(self.score, deterministic=not self.noisy)
+        return FunctionEvaluator(self.score, self.noisy)
 
     def simplify(self, candidate: C) -> C:
         """A candidate with the same score that is no larger."""

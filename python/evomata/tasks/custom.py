@@ -5,12 +5,16 @@ from typing import Any, ClassVar
 
 from evomata import _core
 from evomata.common.errors import InputError, brief
+from evomata.common.seeds import choose_seed
 from evomata.common.settings import checked
 from evomata.machines.machine import Machine
 from evomata.machines.population import Population
 from evomata.machines.table import Signature, Symbol, alphabet
 from evomata.tasks.base import MachineTask
-from evomata.tasks.evaluator import Evaluator, FunctionEvaluator, as_score
+from evomata.tasks.evaluator import Evaluator, FunctionEvaluator
+
+#: A random function is watched for so many calls before a state counts as unused.
+PRUNING_SAMPLES = 1_000
 
 
 class Task(MachineTask):
@@ -18,8 +22,10 @@ class Task(MachineTask):
 
     `fitness` takes a `Machine` and returns a number; with `vectorized` it takes a `Population`
     and returns one for each machine. A `Search` needs none. A score of `goal` or more ends a
-    search. With `noisy`, survivors are scored again in each generation and keep the mean. With
-    `initial_output`, machines say something before their first input.
+    search. With `initial_output`, machines say something before their first input.
+
+    A random function should have a parameter `seed`, without a default, and draw only on that. If
+    it cannot, say `noisy`. Either way the score that is reported comes from fresh samples.
     """
 
     kind: ClassVar[str] = "function"
@@ -38,11 +44,14 @@ class Task(MachineTask):
         if fitness is not None and not callable(fitness):
             raise InputError(f"fitness must be a function, not {brief(fitness)}")
         self._signature = Signature(alphabet("inputs", inputs), alphabet("outputs", outputs))
-        self._fitness = _no_fitness if fitness is None else fitness
         self._goal: float | None = checked("goal", goal, float | None)
         self._vectorized: bool = checked("vectorized", vectorized, bool)
-        self._noisy: bool = checked("noisy", noisy, bool)
+        noisy = checked("noisy", noisy, bool)
         self._initial_output: bool = checked("initial_output", initial_output, bool)
+        kind = _PopulationEvaluator if vectorized else FunctionEvaluator
+        self._evaluator: Evaluator[Machine] = kind(
+            _no_fitness if fitness is None else fitness, noisy
+        )
 
     @property
     def signature(self) -> Signature:
@@ -54,20 +63,18 @@ class Task(MachineTask):
 
     @property
     def noisy(self) -> bool:
-        return self._noisy
+        return not self._evaluator.deterministic
 
     @property
     def has_initial_output(self) -> bool:
         return self._initial_output
 
-    def score(self, candidate: Machine) -> float:
-        if self._vectorized:
-            return self.make_evaluator().scores([candidate])[0]
-        return as_score(self._fitness(candidate))
+    def score(self, candidate: Machine, seed: int | None = None) -> float:
+        """One call of the function. If that takes a seed, it gets this one or a random one."""
+        return self._evaluator.scores([candidate], choose_seed(seed))[0]
 
     def make_evaluator(self) -> Evaluator[Machine]:
-        kind = _PopulationEvaluator if self._vectorized else FunctionEvaluator[Machine]
-        return kind(self._fitness, not self._noisy)
+        return self._evaluator
 
     def prune(self, machine: Machine) -> Machine:
         """The machine without the states and sub-modules that `fitness` never reaches."""
@@ -76,9 +83,12 @@ class Task(MachineTask):
                 "a vectorized task cannot watch one machine; use machine.prune(sequences)"
             )
         watched = _Watched(machine._core, machine._signature)
-        score = self.score(watched)
+        evaluator, seeds = self.evaluator, range(PRUNING_SAMPLES if self.noisy else 1)
+        scores = [evaluator.scores([watched], seed) for seed in seeds]
         pruned = machine.prune(watched.sequences)
-        is_faithful = bool(watched.sequences) if self._noisy else self.score(pruned) == score
+        is_faithful = bool(watched.sequences)
+        if evaluator.deterministic or evaluator.repeatable:
+            is_faithful = [evaluator.scores([pruned], seed) for seed in seeds] == scores
         if not is_faithful:
             raise InputError(
                 "pruning would change the score, so fitness uses the machine by other means than "
@@ -92,7 +102,7 @@ class Task(MachineTask):
             "outputs": self._signature.outputs,
             "goal": self._goal,
             "vectorized": self._vectorized,
-            "noisy": self._noisy,
+            "noisy": self.noisy,
             "initial_output": self._initial_output,
         }
 
@@ -101,16 +111,14 @@ def _no_fitness(_candidate: object) -> float:
     raise InputError("this task has no fitness function; give it one, or use a Search")
 
 
-class _PopulationEvaluator(Evaluator[Machine]):
+class _PopulationEvaluator(FunctionEvaluator[Machine]):
     """Calls a function once for a whole batch."""
 
     least_batch = 64
-
-    def __init__(self, function: Callable[[Population], Any], deterministic: bool) -> None:
-        self._function, self.deterministic = function, deterministic
+    collect = Evaluator.collect
 
     def evaluate(self, candidates: Sequence[Machine], key: int) -> Any:
-        return self._function(Population(candidates))
+        return self._seeding.bind(self._function, key)(Population(candidates))
 
 
 class _Watched(Machine):

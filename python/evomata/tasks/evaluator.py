@@ -1,9 +1,12 @@
 """The contract of an evaluator, and the two that tasks usually have."""
 
+import inspect
 import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Generic
+from functools import partial
+from typing import Any, Generic, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +25,8 @@ class Evaluator(ABC, Generic[C]):
 
     #: Whether a candidate always gets the same score. If not, survivors are scored again.
     deterministic: bool = True
+    #: Whether, if not, it at least gets the same score under the same key.
+    repeatable: bool = False
     #: Whether it may be called on several threads at once.
     thread_safe: bool = False
     #: How many candidates it takes for a call to be worth its cost.
@@ -34,31 +39,63 @@ class Evaluator(ABC, Generic[C]):
     def evaluate(self, candidates: Sequence[C], key: int) -> ArrayLike:
         """The candidates' scores, in their order.
 
-        `key` is a seed for any random choices. It is new in each generation, and is the same
-        when a search is repeated.
+        `key` is a seed for any random choices. The candidates share it, no other call of the
+        search has it, and it is the same when the search is repeated.
         """
 
     def scores(self, candidates: Sequence[C], key: int = 0) -> list[float]:
         """Those of `evaluate`. Raises InputError unless there is a finite one for each."""
         return as_scores(self.evaluate(candidates, key), len(candidates))
 
-    def collect(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
-        """Append each score as it is known, so that the first ones outlive a failure."""
+    def collect(self, candidates: Sequence[C], key: int, scores: list[float], end: float) -> None:
+        """Append each score as it is known, so that the first ones outlive a failure.
+
+        It may stop early once `time.perf_counter` has passed `end`.
+        """
         scores += self.scores(candidates, key)
 
 
 class FunctionEvaluator(Evaluator[C]):
     """Calls a function for each candidate."""
 
-    def __init__(self, function: Callable[[C], Any], deterministic: bool) -> None:
-        self._function, self.deterministic = function, deterministic
+    def __init__(self, function: Callable[..., Any], noisy: bool) -> None:
+        self._function, self._seeding = function, Seeding.of(function)
+        self.deterministic = not (noisy or self._seeding.is_wanted)
+        self.repeatable = self._seeding.is_wanted
 
     def evaluate(self, candidates: Sequence[C], key: int) -> list[float]:
-        return [as_score(self._function(candidate)) for candidate in candidates]
+        function = self._seeding.bind(self._function, key)
+        return [as_score(function(candidate)) for candidate in candidates]
 
-    def collect(self, candidates: Sequence[C], key: int, scores: list[float]) -> None:
+    def collect(self, candidates: Sequence[C], key: int, scores: list[float], end: float) -> None:
+        function = self._seeding.bind(self._function, key)
         for candidate in candidates:
-            scores.append(as_score(self._function(candidate)))
+            scores.append(as_score(function(candidate)))
+            if time.perf_counter() > end:
+                return
+
+
+class Seeding(NamedTuple):
+    """How a function of a candidate takes a seed, if it does."""
+
+    is_wanted: bool = False
+    is_positional: bool = False
+
+    @classmethod
+    def of(cls, function: Callable[..., Any]) -> Self:
+        """It is given one if it has a parameter `seed` without a default."""
+        try:
+            seed = inspect.signature(function).parameters.get("seed")
+        except (TypeError, ValueError):
+            seed = None
+        if seed is None or seed.default is not seed.empty:
+            return cls()
+        return cls(True, seed.kind is seed.POSITIONAL_ONLY)
+
+    def bind(self, function: Callable[..., Any], seed: int) -> Callable[[Any], Any]:
+        if self.is_positional:
+            return lambda candidate: function(candidate, seed)
+        return partial(function, seed=seed) if self.is_wanted else function
 
 
 class CoreEvaluator(Evaluator[C]):

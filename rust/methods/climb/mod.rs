@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure};
 use crate::random::Rng;
-use crate::search::{self, Candidate, Generation, MAX_COUNT, Member, Method, Space};
+use crate::search::sampling::{Outcome, Race};
+use crate::search::{self, Candidate, Generation, Guarantees, MAX_COUNT, Member, Method, Space};
 
 pub const MAX_CHAINS: usize = 4_096;
 /// The stored size of one candidate from each chain, in all.
@@ -82,6 +83,8 @@ struct Chain<C> {
     next: Member<C>,
     attempt: Attempt,
     has_begun: bool,
+    /// Under noise: of `next` against `current`.
+    race: Race,
     /// The highest score within this round, which the chain itself may have left behind.
     peak: Member<C>,
     /// The merits at which attempts ended within this round.
@@ -141,6 +144,7 @@ impl<C: Candidate> Chain<C> {
             peak: vacant,
             attempt: Attempt::default(),
             has_begun: false,
+            race: Race::default(),
             ends: Vec::new(),
         }
     }
@@ -152,6 +156,9 @@ impl<C: Candidate> Chain<C> {
         is_marked: bool,
         rng: &mut Rng,
     ) {
+        if self.race.has_begun() {
+            return;
+        }
         self.next.inherit(&self.current);
         if self.current.is_vacant() {
             let is_first = !std::mem::replace(&mut self.has_begun, true);
@@ -167,7 +174,7 @@ impl<C: Candidate> Chain<C> {
         }
     }
 
-    /// Takes the proposal unless it is lower, and ends the attempt if it is stuck.
+    /// Without noise, one score decides.
     fn accept(
         &mut self,
         neighbourhood: &impl Neighbourhood<Candidate = C>,
@@ -182,6 +189,38 @@ impl<C: Candidate> Chain<C> {
         } else {
             height(&self.next) - height(&self.current)
         };
+        self.settle(rise, neighbourhood, is_stuck);
+    }
+
+    /// Under noise: takes note of one more pair of scores, and settles once the race is decided.
+    fn race(
+        &mut self,
+        neighbourhood: &impl Neighbourhood<Candidate = C>,
+        is_stuck: impl Fn(u64, f64) -> bool,
+        steps: u64,
+    ) {
+        let outcome = match self.current.is_vacant() {
+            true => Some(Outcome::Better),
+            false => self.race.add(self.next.latest, self.current.latest, steps),
+        };
+        let rise = match outcome {
+            Some(Outcome::Better) => 1.0,
+            Some(Outcome::Equal) => 0.0,
+            Some(Outcome::Worse) => -1.0,
+            None => return,
+        };
+        self.settle(rise, neighbourhood, is_stuck);
+        self.next.vacate();
+        self.race = Race::default();
+    }
+
+    /// Takes the proposal unless it is lower, and ends the attempt if it is stuck.
+    fn settle(
+        &mut self,
+        rise: f64,
+        neighbourhood: &impl Neighbourhood<Candidate = C>,
+        is_stuck: impl Fn(u64, f64) -> bool,
+    ) {
         self.attempt.stalled = if rise > 0.0 { 0 } else { self.attempt.stalled + 1 };
         if rise >= 0.0 {
             std::mem::swap(&mut self.current, &mut self.next);
@@ -268,7 +307,8 @@ impl<T: Neighbourhood> Method for Climb<T> {
                             &mut generation.key.child(step * count + number).rng(),
                         );
                     }
-                    generation.submit(chains.iter_mut().map(|chain| &mut chain.next));
+                    let newcomers = chains.iter_mut().filter(|chain| !chain.race.has_begun());
+                    generation.submit(newcomers.map(|chain| &mut chain.next));
                 }
             },
         );
@@ -276,11 +316,15 @@ impl<T: Neighbourhood> Method for Climb<T> {
         self.state.statistics.steps += steps;
     }
 
-    fn tell(&mut self) {
+    fn tell(&mut self, guarantees: Guarantees) {
         let State { chains, statistics } = &mut self.state;
         let is_stuck = stuck_test(&*self.neighbourhood, self.patience, statistics);
         let neighbourhood = &*self.neighbourhood;
-        chains.iter_mut().for_each(move |chain| chain.accept(neighbourhood, is_stuck));
+        let steps = statistics.steps;
+        chains.iter_mut().for_each(move |chain| match guarantees.deterministic {
+            true => chain.accept(neighbourhood, is_stuck),
+            false => chain.race(neighbourhood, is_stuck, steps),
+        });
         for chain in &mut *chains {
             chain.peak.vacate();
             chain.ends.drain(..).for_each(|merit| statistics.note_end(merit));

@@ -16,7 +16,7 @@ use crate::error::{Result, ensure};
 use crate::machine::Machine;
 use crate::machine::variation::{Child, Variation};
 use crate::processor::prefetch;
-use crate::search::{Generation, Member, Method, Space, State};
+use crate::search::{Generation, Guarantees, Member, Method, Space, State};
 
 pub const MAX_PARENTS: usize = 1 << 20;
 /// Summed over the parents and offspring of one trial.
@@ -52,6 +52,21 @@ pub struct Pool {
 }
 
 impl Pool {
+    /// A generation's key can be lucky for everyone, and then its offspring would all outscore
+    /// their parents' means. So the parents' earlier scores are moved by as much as their latest
+    /// ones lie above them on the whole.
+    fn allow_for_shared_luck(&mut self) {
+        let is_parent = |member: &&mut Member<Machine>| member.samples > 1;
+        let mut parents: Vec<_> = self.slots.iter_mut().filter(is_parent).collect();
+        let earlier_share = |member: &Member<Machine>| 1.0 - 1.0 / f64::from(member.samples);
+        let surprises = parents.iter().map(|it| (it.latest - it.score) / earlier_share(it));
+        let luck = surprises.sum::<f64>() / parents.len() as f64;
+        for parent in &mut parents {
+            let moved = parent.score + luck * earlier_share(parent);
+            parent.score = if moved.is_finite() { moved } else { parent.score };
+        }
+    }
+
     /// The survivors and the rest. Cursors, unlike `partition`, have no branch to mispredict.
     fn divide(&mut self) -> (Vec<&Member<Machine>>, Vec<&mut Member<Machine>>) {
         let half = self.slots.len() / 2;
@@ -204,7 +219,10 @@ impl Method for EvolutionaryProgramming {
         if generation.number == 0 { self.populate(generation) } else { self.breed(generation) }
     }
 
-    fn tell(&mut self) {
+    fn tell(&mut self, guarantees: Guarantees) {
+        if !guarantees.deterministic {
+            self.pool.allow_for_shared_luck();
+        }
         self.pool.awaits_selection = self.pool.slots.last().is_some_and(|last| !last.is_vacant());
     }
 

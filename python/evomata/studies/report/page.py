@@ -66,7 +66,10 @@ def _svg(plot: Callable[[Any, Any], object], subject: object) -> str:
 
     text = io.StringIO()
     style: Any = {"svg.fonttype": "none", "svg.hashsalt": plot.__name__, "font.size": 9}
-    with matplotlib.rc_context(style), warnings.catch_warnings():
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        # The user's own settings might call for LaTeX, or put a picture in a file of its own.
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(style)
         # The browser sets the text, in fonts that Matplotlib may lack.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(5.2, 3.3))

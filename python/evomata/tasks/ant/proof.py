@@ -10,10 +10,14 @@ from msgspec import Meta
 
 from evomata import _core
 from evomata.common.errors import InputError, brief
+from evomata.common.files import PathLike
 from evomata.common.settings import Seconds, checked
 from evomata.common.threads import choose_threads
 from evomata.machines.machine import Machine
+from evomata.tasks.ant.proof_file import Position, ProofFile
 from evomata.tasks.ant.task import Ant
+
+SAVE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -71,13 +75,15 @@ def smallest(
     fastest: bool = False,
     threads: int | None = None,
     max_seconds: float | None = None,
+    checkpoints: PathLike | None = None,
     progress: Callable[[Proof], object] | None = None,
 ) -> Proof:
     """Find a smallest flat machine that eats all the food, by ruling out each smaller size.
 
     `eat_on_sight` considers only machines that move whenever there is food ahead. `fastest` goes
     on to find the fewest steps at the smallest size. After Ctrl-C or `max_seconds`, the proof
-    holds what was shown until then.
+    holds what was shown until then. With `checkpoints`, a folder, the search notes there every
+    second how far it has come, and the same question goes on from that.
     """
     if not isinstance(ant, Ant) or len(ant.trails) > 1:
         raise InputError(f"the exact search takes an Ant with one trail, not {brief(ant)}")
@@ -88,27 +94,59 @@ def smallest(
     deadline = time.monotonic() + (
         checked("max_seconds", max_seconds, Seconds | None) or float("inf")
     )
-    proof = Proof(_assumptions(ant, eat_on_sight))
+    file = None if checkpoints is None else ProofFile(checkpoints, [ant.describe(), options])
+    position = file.load() if file else Position()
+    proof = Proof(_assumptions(ant, eat_on_sight), min(position.ruled_out, max_states))
+    proof = replace(proof, nodes=position.nodes, complete=position.ruled_out >= max_states)
+    save_due = time.monotonic() + SAVE_SECONDS
 
-    def go_on(nodes: int, share: float) -> bool:
+    def note(standing: _core.Standing) -> None:
+        nonlocal proof, position
+        proof = replace(proof, nodes=begun.nodes + standing.nodes, share_done=standing.share_done)
+        position = Position(
+            proof.ruled_out, standing.branches_done, standing.best_branch, proof.nodes
+        )
+        if standing.best:
+            best = Machine(standing.best, ant.signature)
+            proof = replace(proof, best=best, steps=ant.walk(best).last_meal)
+
+    def go_on(standing: _core.Standing) -> bool:
+        nonlocal save_due
+        note(standing)
+        if file and time.monotonic() >= save_due:
+            file.save(position)
+            save_due = time.monotonic() + SAVE_SECONDS
         if progress:
-            progress(replace(proof, nodes=proof.nodes + nodes, share_done=share))
+            progress(proof)
         return time.monotonic() < deadline
 
-    for states in range(1, max_states + 1):
-        try:
-            core, complete, nodes, interrupted = ant.core.exhaust(states, *options, threads, go_on)
-        except KeyboardInterrupt:
-            core, complete, nodes, interrupted = None, False, 0, True
-        proof = replace(proof, nodes=proof.nodes + nodes, interrupted=interrupted)
-        if core:
-            best = Machine(core, ant.signature)
-            proof = replace(proof, best=best, steps=ant.walk(best).last_meal)
-            proof = replace(proof, fastest=fastest and complete, complete=complete or not fastest)
-        elif complete:
-            proof = replace(proof, ruled_out=states, complete=states == max_states)
-        if core or interrupted or not complete:
-            break
+    try:
+        while not proof.complete:
+            begun = position
+            resumed = begun.branches_done, begun.best_branch
+            standing, interrupted = ant.core.exhaust(
+                proof.ruled_out + 1, *options, threads, *resumed, go_on
+            )
+            note(standing)
+            proof, is_through = replace(proof, interrupted=interrupted), standing.is_through
+            if proof.best:
+                proof = replace(
+                    proof, fastest=fastest and is_through, complete=is_through or not fastest
+                )
+            elif is_through:
+                position = Position(proof.ruled_out + 1, nodes=proof.nodes)
+                proof = replace(
+                    proof,
+                    ruled_out=position.ruled_out,
+                    share_done=0.0,
+                    complete=position.ruled_out == max_states,
+                )
+            if interrupted or not is_through:
+                break
+    except KeyboardInterrupt:
+        proof = replace(proof, interrupted=True)
+    if file and (not proof.complete or file.path.exists()):
+        file.save(position)
     if proof.interrupted:
         warnings.warn("interrupted: this is what was proved so far", RuntimeWarning, stacklevel=2)
     return proof

@@ -7,8 +7,8 @@ mod bound;
 mod explorer;
 mod problem;
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{PoisonError, mpsc};
 use std::time::Duration;
 
@@ -24,20 +24,30 @@ use crate::search::MAX_THREADS;
 const LEAST_BRANCHES: usize = 20_000;
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 
-pub struct Finding {
-    pub machine: Option<Machine>,
-    /// Whether the search went through all that it had to.
-    pub complete: bool,
+/// Where a search goes on from. The branches are the same for the same problem.
+#[derive(Clone, Copy, Default)]
+pub struct Position {
+    /// So many of the first branches are done.
+    pub branches_done: usize,
+    /// The branch that holds the best machine so far.
+    pub best_branch: Option<usize>,
+}
+
+pub struct Standing {
+    pub position: Position,
+    pub branches: usize,
+    pub best: Option<Machine>,
     pub nodes: u64,
 }
 
 impl Problem {
-    /// `go_on` is called on this thread now and then, with the nodes and the share done.
+    /// `go_on` is called on this thread now and then.
     pub fn solve(
         &self,
         threads: usize,
-        mut go_on: impl FnMut(u64, f64) -> bool,
-    ) -> Result<Finding> {
+        from: Position,
+        mut go_on: impl FnMut(Standing) -> bool,
+    ) -> Result<Standing> {
         ensure!((1..=MAX_THREADS).contains(&threads), "threads must be 1 to {MAX_THREADS}");
         let shared = Shared {
             rank: (u64::from(self.steps) << 32 | u64::from(u32::MAX)).into(),
@@ -46,39 +56,53 @@ impl Problem {
             stopped: false.into(),
         };
         let branches = self.branches(&shared);
-        let (taken, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let Position { branches_done, best_branch } = from;
+        let fits =
+            branches_done <= branches.len() && best_branch.is_none_or(|at| at < branches.len());
+        ensure!(fits, "the checkpoint is of another search");
+        if branches_done > 0 {
+            // The earlier run counted the nodes above the branches.
+            shared.nodes.store(0, Relaxed);
+        }
+        let is_done =
+            Vec::from_iter((0..branches.len()).map(|at| AtomicBool::new(at < branches_done)));
+        // Going through the best branch again finds its machine.
+        best_branch.inspect(|&at| is_done[at].store(false, Relaxed));
+        let order: Vec<_> = (0..branches.len()).filter(|&at| !is_done[at].load(Relaxed)).collect();
+        let taken = AtomicUsize::new(0);
+        let standing = || {
+            // Read first, so that whatever a finished branch found is in the solution.
+            let done = is_done.iter().take_while(|is_done| is_done.load(Acquire)).count();
+            let solution = shared.solution.lock().unwrap_or_else(PoisonError::into_inner);
+            let best_branch = solution.map(|_| shared.rank.load(Relaxed) as u32 as usize);
+            Standing {
+                position: Position { branches_done: done, best_branch },
+                branches: branches.len(),
+                best: solution.map(|table| self.machine(&table)),
+                nodes: shared.nodes.load(Relaxed),
+            }
+        };
         std::thread::scope(|scope| {
             let (working, all_ended) = mpsc::channel::<()>();
             for working in vec![working; threads] {
                 // A thread that cannot be had leaves its share to the others.
                 let _ = std::thread::Builder::new().spawn_scoped(scope, || {
                     let (_working, mut explorer) = (working, Explorer::new(self, &shared));
-                    loop {
-                        let index = taken.fetch_add(1, Relaxed);
-                        let Some(&table) = branches.get(index) else { break };
-                        if !explorer.explore(table, index, &mut Depth::Unlimited) {
-                            break;
-                        }
-                        done.fetch_add(1, Relaxed);
+                    while let Some(&index) = order.get(taken.fetch_add(1, Relaxed))
+                        && explorer.explore(branches[index], index, &mut Depth::Unlimited)
+                    {
+                        is_done[index].store(true, Release);
                     }
                 });
             }
             while all_ended.recv_timeout(REPORT_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
-                if !go_on(
-                    shared.nodes.load(Relaxed),
-                    done.load(Relaxed) as f64 / branches.len() as f64,
-                ) {
+                if !go_on(standing()) {
                     shared.stopped.store(true, Relaxed);
                     break;
                 }
             }
         });
-        let solution = shared.solution.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(Finding {
-            machine: solution.map(|table| self.machine(&table)).transpose()?,
-            complete: done.into_inner() == branches.len(),
-            nodes: shared.nodes.into_inner(),
-        })
+        Ok(standing())
     }
 
     fn branches(&self, shared: &Shared) -> Vec<PartialMachine> {
@@ -95,7 +119,7 @@ impl Problem {
     }
 
     /// A link that the walk never reached moves, and stays in its state.
-    fn machine(&self, table: &PartialMachine) -> Result<Machine> {
+    fn machine(&self, table: &PartialMachine) -> Machine {
         let links = (0..2 * self.states).map(|link| {
             let Rule { action, next_row, .. } =
                 table[link].unwrap_or(Rule::new(Action::Move, link / 2));
@@ -103,6 +127,7 @@ impl Problem {
             Link::new(output, (next_row / 2).into(), MAIN)
         });
         let modules = vec![Module { first_row: 0, size: self.states as u16, start: 0 }];
-        Parts { inputs: 2, modules, links: links.collect(), initial_output: None }.try_into()
+        let parts = Parts { inputs: 2, modules, links: links.collect(), initial_output: None };
+        parts.try_into().expect("its links lead to its states")
     }
 }

@@ -1,0 +1,90 @@
+"""The file in which a command saves its machine, with no loss of what was there."""
+
+import itertools
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evomata.common import files
+from evomata.common.errors import InputError
+
+if TYPE_CHECKING:
+    from evomata.machines.machine import Machine
+
+#: Any other extension gives JSON.
+_FORMATS = {".dot": "dot", ".gv": "dot", ".svg": "svg", ".c": "c", ".h": "c", ".py": "python"}
+#: What a machine of ours has near its beginning, in each format.
+_OURS = re.compile(
+    rb'"format":\s*"evomata\.machine"|exported by Evomata\.'
+    rb"|\Adigraph machine \{|<title>machine</title>"
+)
+
+
+class Output:
+    def __init__(self, out: str | None, default_name: str, inputs: Iterable[str]) -> None:
+        """Refuses, before a long search, an `out` that must not or cannot be written."""
+        self._inputs = [path for path in map(Path, inputs) if path.exists()]
+        self.path = self._free(Path("runs", f"{default_name}.json")) if out is None else Path(out)
+        files.check_writable(self.path)
+        if reason := self._reason_to_spare(self.path):
+            raise InputError(f"{self.path} {reason}; choose another file with --out")
+        #: Where the result of an earlier run was moved to.
+        self.earlier: Path | None = None
+        self._saved: Machine | None = None
+
+    def save_so_far(self, machine: "Machine | None") -> None:
+        """Save a best that may yet improve, unless the file is a pipe and so takes only one."""
+        if machine is not None and (self.path.is_file() or not self.path.exists()):
+            self._write(machine)
+
+    def save(self, machine: "Machine") -> None:
+        self._write(machine)
+        if self.earlier and self.earlier.read_bytes() == self.path.read_bytes():
+            self.earlier.unlink()
+            self.earlier = None
+
+    def as_json(self) -> dict[str, str | None]:
+        out = None if self._saved is None else str(self.path)
+        return {"out": out, "earlier": str(self.earlier) if self.earlier else None}
+
+    def __str__(self) -> str:
+        kept = f", and what was there before as {self.earlier}" if self.earlier else ""
+        return f"Saved as {self.path}{kept}"
+
+    def _write(self, machine: "Machine") -> None:
+        if machine == self._saved:
+            return
+        try:
+            text = getattr(machine, f"to_{_FORMATS.get(self.path.suffix.lower(), 'json')}")()
+        except InputError:
+            # Too large for a diagram, say, and that must not lose it.
+            self.path, self._saved = self._free(self.path.with_suffix(".json")), None
+            text = machine.to_json()
+        if self._saved is None and self.path.is_file() and self.path.stat().st_size:
+            self.earlier = _numbered(self.path)
+            files.copy(self.path, self.earlier)
+        files.write_text(self.path, text)
+        self._saved = machine
+
+    def _free(self, path: Path) -> Path:
+        """A name of our own choosing gives way."""
+        return _numbered(path) if self._reason_to_spare(path) else path
+
+    def _reason_to_spare(self, path: Path) -> str | None:
+        if not path.is_file():
+            return None
+        if any(path.samefile(given) for given in self._inputs):
+            return "is also an input"
+        with path.open("rb") as file:
+            beginning = file.read(1_024)
+        return (
+            "is not a machine that Evomata saved"
+            if beginning and not _OURS.search(beginning)
+            else None
+        )
+
+
+def _numbered(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(1))
+    return next(name for name in names if not (name.exists() or name.is_symlink()))

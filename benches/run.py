@@ -12,6 +12,7 @@ import evomata as em
 import features
 import harness
 import learning
+import noise
 import records
 import replication
 import studies
@@ -24,6 +25,7 @@ BENCHMARKS = {
     "replication": replication.run,
     "climb": records.climb,
     "networks": records.networks,
+    "noise": noise.run,
     "smallest": records.smallest,
     "learning": learning.run,
 }

@@ -33,7 +33,7 @@ def grow_older():
     em.Climb.version -= 1
 
 
-def test_a_client_serves_as_executor_unless_its_workers_have_another_version():
+def test_a_client_serves_as_executor_unless_its_workers_have_another_version(monkeypatch):
     task, arms, options = em.Ant(), {"a": em.Climb()}, {"trials": 2, "seed": 1}
     with LocalCluster(n_workers=1, **LOCAL) as cluster, Client(cluster) as client:
         theirs = em.study(task, arms, **options, executor=client)
@@ -41,13 +41,16 @@ def test_a_client_serves_as_executor_unless_its_workers_have_another_version():
         client.run(grow_older)
         with pytest.raises(em.InputError, match=r"worker has version \d of the method 'climb'"):
             em.study(task, arms, **options, executor=client)
+        monkeypatch.setattr(em, "__version__", "99.0")
+        with pytest.raises(em.InputError, match=r"of Evomata, not 99\.0"):
+            em.study(task, arms, **options, executor=client)
 
 
 def test_a_cluster_without_workers_is_waited_for(cli, write):
     command = "run", write("s.toml", STUDY.format(500)), "--no-report"
     with LocalCluster(n_workers=0, **LOCAL) as cluster:
         run = cli.start(*command, "--json", "--scheduler", cluster.scheduler_address)
-        wait_until(lambda: cluster.scheduler.tasks)
+        wait_until((cli.folder / "runs/s/study.json").exists)
         cluster.scale(1)
         assert json.loads(run.communicate()[0])["arms"] == cli.json(*command, "--out", "x")["arms"]
 

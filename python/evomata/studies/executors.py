@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from concurrent import futures
 from contextlib import contextmanager
+from importlib import metadata
 from typing import Any
 
 from evomata.common.errors import ExecutorError, InputError, brief
@@ -35,6 +36,19 @@ def dask_client(address: str) -> Iterator[tuple[Any, int]]:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
         yield client, sum(client.nthreads().values())
+
+
+def releases(executor: futures.Executor) -> set[str]:
+    """Those of Evomata on a Dask cluster's workers, or ours for any other executor.
+
+    Dask's worker dies of a call that it cannot unpickle, so this one names nothing of ours.
+    """
+    if (client := getattr(executor, "_client", None)) is None:
+        return {metadata.version("evomata")}
+    try:
+        return set(client.run(metadata.version, "evomata").values())
+    except OSError:
+        raise futures.BrokenExecutor from None
 
 
 @contextmanager

@@ -73,6 +73,7 @@ class Dispatcher:
         self._waiting = deque(list(jobs[at : at + size]) for at in range(0, len(jobs), size))
         self._calls: dict[futures.Future[Reply], list[Job]] = {}
         self._unfinished: dict[Job, Result[Any]] = {}
+        self._has_workers = False
 
     def run(self, between_slices: Callable[[], object]) -> None:
         try:
@@ -92,13 +93,23 @@ class Dispatcher:
     def _exchange(self) -> None:
         try:
             with executors.watching(self._executor):
-                self._submit()
+                self._has_workers = self._has_workers or self._look_for_workers()
+                if self._has_workers:
+                    self._submit()
                 for call in futures.wait(self._calls, 0.1, futures.FIRST_COMPLETED).done:
                     self._receive(self._calls.pop(call), call.result())
         except ImportError as error:
             if not (error.name or "").startswith("evomata"):
                 raise
             raise InputError(f"a worker lacks this version of Evomata ({error}); {_SAME}") from None
+
+    def _look_for_workers(self) -> bool:
+        found, ours = executors.releases(self._executor), evomata.__version__
+        if others := found - {ours}:
+            raise InputError(f"a worker has version {min(others)} of Evomata, not {ours}; {_SAME}")
+        if not found:
+            time.sleep(0.1)
+        return bool(found)
 
     def _submit(self) -> None:
         versions = _versions(self._plan)

@@ -2,12 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
 use super::candidate::{Candidate, MAX_COUNT, Member};
 use super::champion::{Champion, Championship, Round, Stage};
 use super::evaluator::{Evaluator, Scorer};
 use super::method::{Generation, Method, State};
+use super::progress::{Best, Limits, Progress, Stop};
 use super::workers::Workers;
 use crate::error::{Invalid, Result, ensure};
 use crate::random::Key;
@@ -17,56 +16,6 @@ const GENERATION_COST: u64 = 50_000_000;
 /// In nanoseconds. A generation that may take longer is scored over several calls, so that the
 /// caller can stop or save in between.
 const SLICE_COST: u64 = 300_000_000;
-
-#[derive(Clone, Copy, Default)]
-pub struct Limits {
-    pub goal: Option<f64>,
-    /// The number of the last generation, counted from 0.
-    pub generations: Option<u64>,
-    pub evaluations: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stop {
-    Goal,
-    Generations,
-    Evaluations,
-}
-
-/// A generation in which the best changed.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Milestone {
-    pub generation: u64,
-    pub evaluations: u64,
-    pub score: f64,
-    pub size: [usize; 2],
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Progress {
-    /// How many generations are complete.
-    pub generations: u64,
-    pub evaluations: u64,
-    /// The scores that the search took.
-    pub simulated: u64,
-    /// Under noise, the scores that played no part in the search.
-    pub fresh_samples: u64,
-    /// Generations, and under noise the rounds between them.
-    batches: u64,
-    pub history: Vec<Milestone>,
-    /// The size of a generation that waits for its scores.
-    asked: Option<u64>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Best<C> {
-    pub candidate: C,
-    /// Under noise, the mean of samples that played no part in any choice.
-    pub score: f64,
-    pub standard_error: f64,
-    /// Under noise, the mean of other fresh samples, by which trials may be chosen among.
-    pub validation_score: f64,
-}
 
 pub struct Trial<M: Method> {
     pub method: M,
@@ -418,13 +367,6 @@ impl<M: Method> Trial<M> {
         let (score, standard_error) = (test.mean, test.standard_error());
         self.best =
             Some(Best { candidate, score, standard_error, validation_score: validation.mean });
-    }
-}
-
-impl Progress {
-    fn add_milestone(&mut self, generation: u64, score: f64, best: &impl Candidate) {
-        let (evaluations, size) = (self.evaluations, best.size());
-        self.history.push(Milestone { generation, evaluations, score, size });
     }
 }
 

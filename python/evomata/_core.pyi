@@ -377,6 +377,8 @@ class Trial:
     def tell_first(self, scores: Sequence[float]) -> None:
         """End a generation for which time ran out, with the scores of its first candidates."""
     @property
+    def evaluation_key(self) -> int: ...
+    @property
     def has_best(self) -> bool: ...
     @property
     def pending(self) -> int:

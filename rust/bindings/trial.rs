@@ -19,6 +19,7 @@ use crate::search::{Best, Limits, Method, Progress, Scorer, Stop, Trial};
 pub trait AnyTrial: Any + Send {
     fn advance(&mut self, slice: Duration) -> Result<()>;
     fn ask(&mut self) -> Result<(Vec<AnyCandidate>, u64)>;
+    fn evaluation_key(&self) -> Key;
     fn tell(&mut self, scores: &[f64]) -> Result<()>;
     fn tell_first(&mut self, scores: &[f64]) -> Result<()>;
     fn pending(&mut self) -> usize;
@@ -41,6 +42,10 @@ impl<M: Method<Candidate: Into<AnyCandidate>>> AnyTrial for Trial<M> {
 
     fn tell(&mut self, scores: &[f64]) -> Result<()> {
         self.tell(scores)
+    }
+
+    fn evaluation_key(&self) -> Key {
+        self.evaluation_key()
     }
 
     fn tell_first(&mut self, scores: &[f64]) -> Result<()> {
@@ -175,6 +180,11 @@ impl PyTrial {
 
     fn tell_first(&self, scores: Vec<f64>) -> PyResult<()> {
         Ok(self.lock().tell_first(&scores)?)
+    }
+
+    #[getter]
+    fn evaluation_key(&self) -> u64 {
+        self.lock().evaluation_key().0
     }
 
     #[getter]

@@ -108,7 +108,7 @@ class Search(Generic[C]):
     @property
     def sample_seed(self) -> int:
         """For a noisy task: the seed with which to score all the candidates of `ask`."""
-        return self._run.ask()[1]
+        return self._run.trial.evaluation_key
 
     def tell(self, scores: ArrayLike) -> None:
         """One score for each candidate, in their order. If refused, they can be told again."""

@@ -167,9 +167,7 @@ def smallest(ant: "Ant", out: str | None, as_json: bool, **options: Any) -> None
     from evomata.tasks.ant.proof import smallest
 
     output = _output(ant, out, "-smallest")
-    folder = (
-        output.path.parent if output.path.is_file() or not output.path.exists() else Path("runs")
-    )
+    folder = Path("runs") if output.is_pipe else output.path.parent
     line = "{1} states: {0.share_done:.1%} of the branches, {0.nodes:,} nodes"
     with common.following(lambda it: line.format(it, it.ruled_out + 1), output) as progress:
         proof = smallest(ant, progress=progress, checkpoints=folder, **options)

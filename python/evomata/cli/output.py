@@ -33,9 +33,14 @@ class Output:
         self.earlier: Path | None = None
         self._saved: Machine | None = None
 
+    @property
+    def is_pipe(self) -> bool:
+        """Or any other thing that is no plain file, such as a terminal."""
+        return self.path.exists() and not self.path.is_file()
+
     def save_so_far(self, machine: "Machine | None") -> None:
         """Save a best that may yet improve, unless the file is a pipe and so takes only one."""
-        if machine is not None and (self.path.is_file() or not self.path.exists()):
+        if machine is not None and not self.is_pipe:
             self._write(machine)
 
     def save(self, machine: "Machine") -> None:

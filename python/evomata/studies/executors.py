@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from importlib import metadata
 from typing import Any
 
+import evomata
 from evomata.common.errors import ExecutorError, InputError, brief
 
 
@@ -43,8 +44,8 @@ def releases(executor: futures.Executor) -> set[str]:
 
     Dask's worker dies of a call that it cannot unpickle, so this one names nothing of ours.
     """
-    if (client := getattr(executor, "_client", None)) is None:
-        return {metadata.version("evomata")}
+    if (client := _client_of(executor)) is None:
+        return {evomata.__version__}
     try:
         return set(client.run(metadata.version, "evomata").values())
     except OSError:
@@ -54,17 +55,26 @@ def releases(executor: futures.Executor) -> set[str]:
 @contextmanager
 def watching(executor: futures.Executor) -> Iterator[None]:
     """Turn each way in which an executor can be lost into one error."""
-    client = getattr(executor, "_client", None)
+    client = _client_of(executor)
     try:
         yield
     except Exception as error:
         is_lost = isinstance(error, futures.CancelledError | futures.BrokenExecutor)
-        if not (is_lost or getattr(client, "status", "running") != "running"):
+        if not (is_lost or _is_closed(client)):
             raise
     else:
-        if getattr(client, "status", "running") == "running":
+        if not _is_closed(client):
             return
     raise ExecutorError(f"the {'scheduler' if client else 'pool of workers'} was lost") from None
+
+
+def _client_of(executor: futures.Executor) -> Any:
+    """None unless the executor is Dask's."""
+    return getattr(executor, "_client", None)
+
+
+def _is_closed(client: Any) -> bool:
+    return bool(getattr(client, "status", "running") != "running")
 
 
 @contextmanager
